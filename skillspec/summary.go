@@ -1,0 +1,76 @@
+package skillspec
+
+import (
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+// Class says how much harm a call can do.
+type Class string
+
+// The classes, from harmless to irreversible.
+const (
+	Read        Class = "read"
+	Write       Class = "write"
+	Destructive Class = "destructive"
+)
+
+// A Summary is what can be known of a tool without building its schema:
+// enough to select it, and to find it by search.
+type Summary struct {
+	Name string
+
+	// Description is the tool's whole description. Its first line is its headline.
+	Description string
+
+	Class      Class
+	Deprecated bool
+	Tags       []string
+
+	// Method and Path are the HTTP operation of an API's tool, and otherwise empty.
+	Method, Path string
+
+	// Arguments holds the names of the top-level arguments, and Values the members of their enums.
+	Arguments, Values []string
+}
+
+// Operation returns "GET /path" for an API's tool, and "" for any other.
+func (s *Summary) Operation() string {
+	if s.Method == "" {
+		return ""
+	}
+	return s.Method + " " + s.Path
+}
+
+// Headline returns the start of the description, on one line of at most 120 characters.
+func (s *Summary) Headline() string {
+	const limit = 120
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(s.Description), "\n\n")
+	line := []rune(strings.Join(strings.Fields(paragraph), " "))
+	if len(line) <= limit {
+		return string(line)
+	}
+	head := string(line[:limit-1])
+	if end := strings.LastIndex(head, ". "); end > 20 {
+		return head[:end+1]
+	}
+	if end := strings.LastIndexByte(head, ' '); end > limit/2 {
+		head = head[:end]
+	}
+	return head + "…"
+}
+
+// Class reads the tool's annotations. As MCP's ToolAnnotations lays down,
+// a tool that does not say otherwise is destructive.
+func (t *Tool) Class() Class {
+	hints := jsontree.From(t.Annotations)
+	switch {
+	case hints.Get("readOnlyHint").Raw() == "true":
+		return Read
+	case hints.Get("destructiveHint").Raw() == "false":
+		return Write
+	default:
+		return Destructive
+	}
+}
