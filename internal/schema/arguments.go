@@ -1,0 +1,206 @@
+package schema
+
+import (
+	"bytes"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+// Invalid is the error for arguments that a tool cannot take.
+type Invalid struct {
+	Problems []Problem
+	Example  []byte // valid arguments, if some could be made
+}
+
+// Refuse returns an [*Invalid] with one problem.
+func Refuse(path, format string, args ...any) *Invalid {
+	return &Invalid{Problems: []Problem{{path, fmt.Sprintf(format, args...)}}}
+}
+
+// Error is written for the model that has to correct the call.
+func (e *Invalid) Error() string {
+	const mostProblems, longestExample = 12, 600
+	var text strings.Builder
+	text.WriteString("Invalid arguments, so nothing was sent:")
+	for _, problem := range e.Problems[:min(len(e.Problems), mostProblems)] {
+		if problem.Path == "" {
+			problem.Path = "the arguments"
+		}
+		text.WriteString("\n- " + problem.String())
+	}
+	if more := len(e.Problems) - mostProblems; more > 0 {
+		fmt.Fprintf(&text, "\n- and %d more", more)
+	}
+	if len(e.Example) > len("{}") && len(e.Example) <= longestExample {
+		fmt.Fprintf(&text, "\nA valid call looks like %s", e.Example)
+	}
+	return text.String()
+}
+
+// Arguments checks a call's arguments, and returns them with the slips of
+// clients and models mended (see mender). The error is an [*Invalid].
+//
+// A top-level name that the schema neither declares nor explicitly admits is
+// refused, since a misspelt filter that is ignored gives a confidently wrong answer.
+func (v *Validator) Arguments(raw []byte) (jsontree.Node, error) {
+	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
+		raw = []byte("{}")
+	}
+	given, err := jsontree.Parse(raw)
+	if err != nil {
+		return given, Refuse("", "are not JSON: %v", err)
+	}
+	m := mender{out: make([]byte, 0, len(raw))}
+	if m.value(given, v.root); m.problems != nil {
+		return given, &Invalid{Problems: m.problems}
+	}
+	arguments, err := jsontree.Parse(m.out)
+	if err != nil || arguments.Kind() != jsontree.Object {
+		return given, Refuse("", "must be a JSON object")
+	}
+
+	problems := v.Check(arguments)
+	if v.root.find("additionalProperties") == nil && v.root.find("patternProperties") == nil && v.root.find("properties") != nil {
+		for name := range arguments.Members() {
+			if v.root.memberSchema(name) == nil && !slices.Contains(v.root.required, name) {
+				problems = append(problems, unknownProperty(nil, name, v.root))
+			}
+		}
+	}
+	if len(problems) > 0 {
+		return given, &Invalid{Problems: problems, Example: v.Example()}
+	}
+	return arguments, nil
+}
+
+// A mender copies a value, changing only what the schema forbids and has one meaning:
+//   - "5" or "{...}" where no string is allowed becomes the value that it spells;
+//   - null for an optional property that cannot be null is left out;
+//   - 5.0 or 1e3 for an integer is written as one.
+type mender struct {
+	out      []byte
+	path     []string
+	problems []Problem
+}
+
+func (m *mender) refuse(message string) {
+	m.problems = append(m.problems, Problem{pathText(m.path), message})
+}
+
+// value copies node. A nil schema means that nothing is known of it.
+func (m *mender) value(node jsontree.Node, s *Schema) {
+	if s == nil {
+		s = &Schema{}
+	}
+	types := s.Types()
+	if node.Kind() == jsontree.String && !types.Admits(jsontree.String) {
+		if spelt, err := jsontree.ParseString(node.Text()); err == nil && types.Admits(spelt.Kind()) {
+			node = spelt
+		}
+	}
+	switch node.Kind() {
+	case jsontree.Object:
+		m.object(node, s.Resolved())
+	case jsontree.Array:
+		s = s.Resolved()
+		m.out = append(m.out, '[')
+		for i, item := range node.Items() {
+			m.out = jsontree.AppendComma(m.out)
+			m.descend(strconv.Itoa(i), item, s.itemSchema(i))
+		}
+		m.out = append(m.out, ']')
+	case jsontree.Number:
+		m.number(node, types)
+	default:
+		m.out = append(m.out, node.Raw()...)
+	}
+}
+
+func (m *mender) descend(step string, node jsontree.Node, s *Schema) {
+	m.path = append(m.path, step)
+	m.value(node, s)
+	m.path = m.path[:len(m.path)-1]
+}
+
+func (m *mender) object(node jsontree.Node, s *Schema) {
+	seen := map[string]bool{}
+	m.out = append(m.out, '{')
+	for name, value := range node.Members() {
+		if seen[name] { // The validator and the server might each read a different one.
+			m.refuse(fmt.Sprintf("must not hold %.100q twice", name))
+		}
+		seen[name] = true
+		member := s.memberSchema(name)
+		if value.Kind() == jsontree.Null && member != nil && !member.Types().Admits(jsontree.Null) && !slices.Contains(s.required, name) {
+			continue
+		}
+		m.out = jsontree.AppendName(m.out, name)
+		m.descend(name, value, member)
+	}
+	m.out = append(m.out, '}')
+}
+
+func (m *mender) number(node jsontree.Node, types Types) {
+	text := numberIn(node)
+	if text == "" {
+		m.refuse(fmt.Sprintf("must have at most %d digits", maxDigits))
+	}
+	if types&(TypeInteger|TypeNumber) == TypeInteger && strings.ContainsAny(text, ".eE") {
+		if exact, ok := new(big.Rat).SetString(text); ok && exact.IsInt() {
+			text = exact.Num().String()
+		}
+	}
+	m.out = append(m.out, text...)
+}
+
+// memberSchema returns what a resolved schema says of one member of an object, or nil.
+func (s *Schema) memberSchema(name string) *Schema {
+	return s.across(func(object *Schema) *Schema {
+		if declared := object.Property(name); declared != nil {
+			return declared
+		}
+		if extra := object.Child("additionalProperties"); extra != nil && !extra.IsNever() && object.find("patternProperties") == nil {
+			return extra
+		}
+		return nil
+	})
+}
+
+// itemSchema returns what a resolved schema says of one item of an array, or nil.
+func (s *Schema) itemSchema(position int) *Schema {
+	return s.across(func(array *Schema) *Schema {
+		if tuple := array.children("prefixItems"); position < len(tuple) {
+			return tuple[position].Schema
+		}
+		return array.Child("items")
+	})
+}
+
+// across picks a subschema from s or, failing that, gives the union of those that its branches have.
+func (s *Schema) across(pick func(*Schema) *Schema) *Schema {
+	if own := pick(s); own != nil {
+		return own
+	}
+	var found []*Schema
+	// Branches may lead back to s, so only so many are visited.
+	for queue, steps := s.Alternatives(), 0; len(queue) > 0 && steps < 256; queue, steps = queue[1:], steps+1 {
+		branch := queue[0].Resolved()
+		if child := pick(branch); child != nil {
+			found = append(found, child)
+		} else {
+			queue = append(queue, branch.Alternatives()...)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil
+	case 1:
+		return found[0]
+	}
+	return &Schema{keywords: []keyword{subschemas("anyOf", found...)}}
+}

@@ -1,0 +1,176 @@
+package schema
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+// readAnnotation reads a keyword that describes. Examples in any of their
+// three forms become a list of the first one.
+func readAnnotation(name string, value jsontree.Node) (keyword, bool) {
+	switch name {
+	case "default":
+		return keyword{name: name, literal: value.Compact()}, true
+	case "deprecated":
+		return keyword{name: name, literal: "true"}, value.True()
+	case "example", "examples":
+		if name == "examples" {
+			value = FirstExample(value)
+		}
+		return keyword{name: "examples", literal: "[" + value.Compact() + "]"}, value.Kind() > jsontree.Null
+	}
+	if value.Kind() == jsontree.String {
+		return keyword{name: name, literal: value.Raw()}, value.Raw() != `""`
+	}
+	return keyword{name: name, literal: strconv.Quote(value.Text())}, value.IsScalar()
+}
+
+// FirstExample returns the first of a list of values, or of a map of OpenAPI Example Objects.
+func FirstExample(examples jsontree.Node) jsontree.Node {
+	for _, example := range examples.Members() {
+		if data := example.Get("dataValue"); data.Exists() {
+			return data
+		}
+		return example.Get("value")
+	}
+	return examples.At(0)
+}
+
+// readConstraint reads a limit of the schema node, if it is a valid one or has one obvious meaning.
+func readConstraint(node jsontree.Node, name string, value jsontree.Node) (keyword, bool) {
+	k := keyword{name: name, literal: value.Compact()}
+	switch name {
+	case "const":
+		return k, true
+	case "enum":
+		return k, value.Kind() == jsontree.Array && value.Len() > 0
+	case "uniqueItems":
+		k.literal = "true"
+		return k, value.True()
+	case "pattern":
+		if bare := withoutSlashes(value.Text()); bare != value.Text() {
+			k.literal = string(jsontree.Marshal(bare))
+		}
+		return k, value.Kind() == jsontree.String
+	case "dependentRequired":
+		var lists jsontree.Map
+		for property, names := range value.Members() {
+			if texts := slices.Compact(slices.Sorted(slices.Values(names.Texts()))); len(texts) > 0 {
+				lists = lists.Set(property, texts)
+			}
+		}
+		k.literal = string(jsontree.Marshal(lists))
+		return k, len(lists) > 0
+	}
+
+	if k.literal = numberIn(value); k.literal == "" {
+		return k, false
+	}
+	number, _ := strconv.ParseFloat(k.literal, 64)
+	switch name {
+	case "minimum", "maximum": // Before 2020-12, a flag beside the bound made it exclusive.
+		if exclusive := "exclusiveM" + name[1:]; node.Get(exclusive).True() {
+			k.name = exclusive
+		}
+		return k, true
+	case "exclusiveMinimum", "exclusiveMaximum":
+		return k, true
+	case "multipleOf":
+		return k, number > 0
+	}
+	// What is left counts something. A minimum of none says nothing, and nor does a type's own maximum.
+	k.literal = strconv.FormatFloat(number, 'f', 0, 64)
+	if number == 0 {
+		return k, name == "minContains" || strings.HasPrefix(name, "max")
+	}
+	return k, number > 0 && number < math.MaxInt32 && number == math.Trunc(number)
+}
+
+// maxDigits bounds a number's length and exponent, since exact arithmetic takes time in both.
+const maxDigits = 1000
+
+// numberIn returns a number, quoted or not, as JSON. It returns "" for anything else.
+func numberIn(value jsontree.Node) string {
+	if value.Kind() == jsontree.String {
+		value, _ = jsontree.ParseString(value.Text())
+	}
+	if value.Kind() != jsontree.Number || len(value.Raw()) > maxDigits {
+		return ""
+	}
+	if at := strings.IndexAny(value.Raw(), "eE"); at >= 0 {
+		if exponent, err := strconv.Atoi(value.Raw()[at+1:]); err != nil || max(exponent, -exponent) > maxDigits {
+			return ""
+		}
+	}
+	return value.Raw()
+}
+
+// repairValues makes enum and default agree with the type. In YAML an unquoted
+// 1.0 is a number, whatever the schema says, and an enum of them would refuse every string.
+func (s *Schema) repairValues() {
+	if s.types == 0 {
+		return
+	}
+	if k := s.find("default"); k != nil {
+		if repaired := asType(s.Literal("default"), s.types); repaired != "" {
+			k.literal = repaired
+		} else {
+			s.remove("default")
+		}
+	}
+	k := s.find("enum")
+	if k == nil {
+		return
+	}
+	enum := s.Literal("enum")
+	if s.types&^TypeNull == TypeArray && enum.At(0).IsScalar() { // Meant for the items.
+		items := &Schema{}
+		if declared := s.Child("items"); declared != nil {
+			items = declared
+		}
+		if items.ref == nil && items.find("enum") == nil {
+			items = items.annotated([]keyword{*k})
+			items.repairValues()
+		}
+		s.remove("enum")
+		s.set(subschemas("items", items))
+		return
+	}
+	var values []string
+	for _, value := range enum.Items() {
+		if repaired := asType(value, s.types|TypeNull); repaired != "" {
+			values = append(values, repaired)
+		}
+	}
+	if k.literal = "[" + strings.Join(values, ",") + "]"; len(values) == 0 {
+		s.remove("enum")
+	}
+}
+
+// asType returns value as JSON of one of the types, adding or removing quotes
+// if that helps. It returns "" if it does not.
+func asType(value jsontree.Node, types Types) string {
+	switch {
+	case types.Admits(value.Kind()):
+		return value.Raw()
+	case value.Kind() == jsontree.String:
+		if inner, err := jsontree.ParseString(value.Text()); err == nil && types.Admits(inner.Kind()) {
+			return inner.Compact()
+		}
+	case value.IsScalar() && types&TypeString != 0:
+		return `"` + value.Raw() + `"`
+	}
+	return ""
+}
+
+func literals(list jsontree.Node) []string {
+	var raws []string
+	for _, item := range list.Items() {
+		raws = append(raws, item.Raw())
+	}
+	return raws
+}

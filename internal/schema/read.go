@@ -1,0 +1,313 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
+)
+
+// Read normalises one schema. It never fails: what has no meaning is left out,
+// so the result may accept more than its author meant, but not less.
+func (l *Library) Read(node jsontree.Node) *Schema {
+	if s := l.readUnmerged(node); s != nil {
+		return s
+	}
+	// Merging reads referenced schemas, which may hold this one, so it waits until it is needed.
+	hint := "schema"
+	for _, part := range []jsontree.Node{node, node.Get("allOf").At(0)} {
+		if ref := refOf(part); ref.Exists() {
+			hint = lastSegment(ref.Text())
+		}
+	}
+	return &Schema{ref: l.define(node, hint)}
+}
+
+func (l *Library) readDefinition(node jsontree.Node) *Schema {
+	if s := l.readUnmerged(node); s != nil {
+		return s
+	}
+	return l.merge(node)
+}
+
+func refOf(node jsontree.Node) jsontree.Node {
+	if ref := node.Get("$ref"); ref.Kind() == jsontree.String {
+		return ref
+	}
+	return jsontree.Node{}
+}
+
+// readUnmerged reads a schema that stands alone or only annotates a reference.
+// It returns nil for one that is made of parts.
+func (l *Library) readUnmerged(node jsontree.Node) *Schema {
+	if node.Raw() == "false" {
+		return &Schema{keywords: []keyword{subschemas("not", &Schema{})}}
+	}
+	parts := []jsontree.Node{node}
+	if allOf := node.Get("allOf"); allOf.Kind() == jsontree.Array && !l.Stored {
+		for _, part := range allOf.Items() {
+			parts = append(parts, part)
+		}
+	} else if !refOf(node).Exists() {
+		return l.readOwn(node).finish()
+	}
+
+	var alias draft
+	for _, part := range slices.Backward(parts) {
+		if l.constrains(part) || part != node && part.Get("allOf").Exists() {
+			return nil
+		}
+		if ref := refOf(part); ref.Exists() {
+			if alias.ref != nil {
+				return nil
+			}
+			alias.ref = l.follow(ref)
+		}
+		own := l.readOwn(part)
+		alias.Schema = *alias.annotated(own.keywords)
+		alias.nullable = alias.nullable || own.nullable
+	}
+	return alias.finish()
+}
+
+// constrains reports whether a schema's own keywords demand anything.
+func (l *Library) constrains(node jsontree.Node) bool {
+	if l.IgnoreSiblings && refOf(node).Exists() {
+		return false
+	}
+	for name := range node.Members() {
+		if name == "type" || name == "required" || name == "oneOf" || name != "allOf" && shapeOf(name) > annotation {
+			return true
+		}
+	}
+	return false
+}
+
+// A draft is a schema with the facts that take effect only once all its parts are known.
+type draft struct {
+	Schema
+	nullable bool
+	hidden   []string
+}
+
+// readOwn reads every keyword of a schema but $ref and allOf.
+func (l *Library) readOwn(node jsontree.Node) *draft {
+	d := &draft{}
+	annotationsOnly := l.IgnoreSiblings && refOf(node).Exists()
+	for name, value := range node.Members() {
+		switch {
+		case name == "nullable" || name == "x-nullable":
+			d.nullable = value.True()
+		case name == "example" || shapeOf(name) == annotation:
+			if k, ok := readAnnotation(name, value); ok {
+				d.set(k)
+			}
+		case !annotationsOnly:
+			l.readDemand(d, node, name, value)
+		}
+	}
+	// A discriminator means that subtypes bring properties of their own.
+	if !annotationsOnly && len(d.Properties()) > 0 && d.find("additionalProperties") == nil && node.Get("discriminator").Exists() {
+		d.set(subschemas("additionalProperties", &Schema{}))
+	}
+	return d
+}
+
+func (l *Library) readDemand(d *draft, node jsontree.Node, name string, value jsontree.Node) {
+	switch name {
+	case "type":
+		d.readTypes(value)
+	case "required":
+		if value.Kind() == jsontree.Array {
+			d.required = append(d.required, value.Texts()...)
+		}
+	case "properties":
+		l.readProperties(d, value)
+	case "oneOf", "anyOf":
+		l.readUnion(d, value)
+	case "allOf":
+		if l.Stored {
+			d.set(l.readList(name, value))
+		}
+	case "items", "prefixItems":
+		switch {
+		case value.Kind() != jsontree.Array:
+			if name == "items" {
+				d.set(subschemas(name, l.Read(value)))
+			}
+		case name == "items" && value.Len() == 1: // Written for "a list of these" far more often than for a tuple.
+			d.set(subschemas(name, l.Read(value.At(0))))
+		case value.Len() > 0:
+			d.set(l.readList("prefixItems", value))
+		}
+	default:
+		switch shapeOf(name) {
+		case constraint:
+			if k, ok := readConstraint(node, name, value); ok {
+				d.set(k)
+			}
+		case oneSchema:
+			if value.Kind() == jsontree.Object || value.Kind() == jsontree.Bool {
+				d.set(subschemas(name, l.Read(value)))
+			}
+		case schemaMap:
+			k := keyword{name: name}
+			for key, child := range value.Members() {
+				k.children = append(k.children, Property{key, l.Read(child)})
+			}
+			k.children = lastOfEachName(k.children)
+			d.set(k)
+		}
+	}
+}
+
+func (d *draft) readTypes(value jsontree.Node) {
+	if value.Kind() == jsontree.String {
+		d.types = typeNamed(value.Text())
+		if value.Text() == "file" {
+			d.set(keyword{name: "format", literal: `"binary"`})
+		}
+	}
+	for _, item := range value.Items() {
+		if item.Kind() == jsontree.Null { // YAML's [string, null]
+			d.types |= TypeNull
+		}
+		d.types |= typeNamed(item.Text())
+	}
+}
+
+func (l *Library) readList(name string, list jsontree.Node) keyword {
+	k := keyword{name: name}
+	for _, item := range list.Items() {
+		k.children = append(k.children, Property{Schema: l.Read(item)})
+	}
+	return k
+}
+
+// readUnion reads oneOf as anyOf. Published branches overlap so often that
+// "exactly one" would refuse values which the API takes, and a branch that a
+// listing cuts short overlaps all the others.
+func (l *Library) readUnion(d *draft, branches jsontree.Node) {
+	union := l.readList("anyOf", branches)
+	switch {
+	case len(union.children) == 0:
+	case d.find("anyOf") == nil:
+		d.set(union)
+	default:
+		d.set(subschemas("allOf", &Schema{keywords: []keyword{union}}))
+	}
+}
+
+func (l *Library) readProperties(d *draft, properties jsontree.Node) {
+	k := keyword{name: "properties", children: make([]Property, 0, properties.Len())}
+	for name, node := range properties.Members() {
+		steps := maxAliases
+		if l.hides(node, &steps) {
+			d.hidden = append(d.hidden, name)
+			continue
+		}
+		if node.Get("required").True() { // Draft 3's form, and a common slip.
+			d.required = append(d.required, name)
+		}
+		s := l.Read(node)
+		if title := s.find("title"); title != nil && nearest.Fold(title.literal) == nearest.Fold(name) {
+			s.remove("title")
+		}
+		k.children = append(k.children, Property{name, s})
+	}
+	k.children = lastOfEachName(k.children)
+	d.set(k)
+}
+
+// hides reports whether a property's schema, or one that it is made of, carries the Hide keyword.
+func (l *Library) hides(node jsontree.Node, steps *int) bool {
+	if *steps--; l.Hide == "" || *steps < 0 {
+		return false
+	}
+	if flag := node.Get(l.Hide); flag.Exists() {
+		return flag.True()
+	}
+	if ref := refOf(node); ref.Exists() {
+		target, _ := l.Resolve(ref)
+		return l.hides(target, steps)
+	}
+	// A read-only base with writable additions is a resource that can be written.
+	allOf := node.Get("allOf")
+	hidden := false
+	for _, part := range allOf.Items() {
+		if part.Get("properties").Exists() {
+			return false
+		}
+		hidden = hidden || l.hides(part, steps)
+	}
+	return hidden && !node.Get("properties").Exists()
+}
+
+// lastOfEachName resolves repeated keys as a JSON decoder would.
+func lastOfEachName(properties []Property) []Property {
+	place := make(map[string]int, len(properties))
+	kept := properties[:0]
+	for _, property := range properties {
+		if i, repeated := place[property.Name]; repeated {
+			kept[i] = property
+		} else {
+			place[property.Name] = len(kept)
+			kept = append(kept, property)
+		}
+	}
+	return kept
+}
+
+func (d *draft) finish() *Schema {
+	s := &d.Schema
+	if len(d.hidden) > 0 || len(s.required) > 1 {
+		gone := make(map[string]bool, len(d.hidden)+len(s.required))
+		for _, name := range d.hidden {
+			gone[name] = true
+		}
+		if properties := s.find("properties"); properties != nil && len(d.hidden) > 0 {
+			properties.children = slices.DeleteFunc(slices.Clone(properties.children), func(p Property) bool { return gone[p.Name] })
+		}
+		s.required = slices.DeleteFunc(s.required, func(name string) bool {
+			drop := gone[name]
+			gone[name] = true // A repeated name makes the schema invalid.
+			return drop
+		})
+	}
+	s.repairValues()
+	if s.types&TypeArray != 0 && s.find("items") == nil { // Providers refuse an array without it.
+		s.set(subschemas("items", &Schema{}))
+	}
+	if d.nullable {
+		return s.orNull()
+	}
+	return s
+}
+
+// orNull applies OpenAPI 3.0's nullable. It may change s, which is still being built.
+func (s *Schema) orNull() *Schema {
+	null := OfType(TypeNull)
+	if s.ref != nil || s.find("const") != nil || s.find("allOf") != nil || s.find("not") != nil {
+		outer, inner := &Schema{}, &Schema{ref: s.ref, types: s.types, required: s.required}
+		for _, k := range s.keywords {
+			if shapeOf(k.name) == annotation {
+				outer.set(k)
+			} else {
+				inner.set(k)
+			}
+		}
+		outer.set(subschemas("anyOf", inner, null))
+		return outer
+	}
+	if s.types != 0 {
+		s.types |= TypeNull
+	}
+	if enum := s.find("enum"); enum != nil && !slices.Contains(literals(s.Literal("enum")), "null") {
+		enum.literal = strings.TrimSuffix(enum.literal, "]") + ",null]"
+	}
+	if union := s.find("anyOf"); union != nil {
+		union.children = append(slices.Clip(union.children), Property{Schema: null})
+	}
+	return s
+}
