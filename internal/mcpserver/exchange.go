@@ -1,0 +1,149 @@
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+// maxMessageBytes bounds a line of stdio and the body of an HTTP request.
+const maxMessageBytes = 64 << 20
+
+// An exchange is one incoming message, and the parts of its answer that bypass mcp-go.
+type exchange struct {
+	id     jsontree.Node // absent from a notification
+	method mcp.MCPMethod
+	params jsontree.Node
+
+	// envelope is what mcp-go reads: the message, less the arguments of a call.
+	envelope []byte
+
+	// A handler sets one of these to amend the response that mcp-go makes.
+	payload *payload
+	failure *protocolError
+}
+
+// A payload is the bulk of a result, already encoded.
+type payload struct {
+	replaces string        // the member of mcp-go's result that only holds its place
+	members  encoded       // one or more members of a JSON object
+	meta     jsontree.Node // joins the _meta that mcp-go writes
+}
+
+func newExchange(message jsontree.Node) *exchange {
+	x := &exchange{method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
+	if id := message.Get("id"); id.Kind() != jsontree.Null {
+		x.id = id
+	}
+	if x.method == mcp.MethodToolsCall && x.params.Kind() == jsontree.Object {
+		params := jsontree.MapOf(x.params).Delete("arguments")
+		x.envelope = jsontree.MapOf(message).Set("params", params).AppendJSON(make([]byte, 0, 512))
+	} else {
+		x.envelope = []byte(message.Raw())
+	}
+	return x
+}
+
+type exchangeKey struct{}
+
+func withExchange(ctx context.Context, x *exchange) context.Context {
+	return context.WithValue(ctx, exchangeKey{}, x)
+}
+
+// exchangeOf returns the exchange that a transport gave to a handler's context.
+func exchangeOf(ctx context.Context) *exchange {
+	return ctx.Value(exchangeKey{}).(*exchange)
+}
+
+// complete puts the payload or failure into a response that mcp-go encoded, and
+// leaves any other message as it is. It goes by the structure of the message,
+// so there is no marker that somebody's text could imitate.
+func (x *exchange) complete(message []byte) encoded {
+	result := jsontree.From(message).Get("result")
+	switch {
+	case !result.Exists():
+		return encoded{message}
+	case x.failure != nil:
+		return x.failure.response(x.id)
+	case x.payload == nil:
+		return encoded{message}
+	}
+	members := jsontree.MapOf(result).Delete(x.payload.replaces)
+	if x.payload.meta.Kind() == jsontree.Object {
+		meta := jsontree.MapOf(x.payload.meta)
+		for name, value := range result.Get("_meta").Members() {
+			meta = meta.Set(name, value)
+		}
+		members = members.Set("_meta", meta)
+	}
+	head := responseTo(x.id).Add("result", members).AppendJSON(make([]byte, 0, len(message)))
+	head = jsontree.AppendComma(head[:len(head)-len("}}")])
+	return slices.Concat(encoded{head}, x.payload.members, encoded{[]byte("}}")})
+}
+
+func responseTo(id jsontree.Node) jsontree.Map {
+	return make(jsontree.Map, 0, 3).Add("jsonrpc", mcp.JSONRPC_VERSION).Add("id", id)
+}
+
+// encoded is JSON without line breaks, in pieces that are written but never joined or changed.
+type encoded [][]byte
+
+// writeFramed writes e between a prefix and a suffix.
+func (e encoded) writeFramed(w io.Writer, prefix, suffix string) error {
+	if _, err := io.WriteString(w, prefix); err != nil {
+		return err
+	}
+	for _, piece := range e {
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, suffix)
+	return err
+}
+
+// parseMessage reads a message or a batch. It keeps data.
+func parseMessage(data []byte) (jsontree.Node, *protocolError) {
+	message, err := jsontree.Parse(trimMessage(data))
+	if err != nil {
+		return message, errorf(mcp.PARSE_ERROR, "the message is not valid JSON: %v", err)
+	}
+	return message, nil
+}
+
+func trimMessage(data []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+}
+
+// A protocolError is a JSON-RPC error with its code.
+type protocolError struct {
+	code    int
+	message string
+}
+
+func errorf(code int, format string, args ...any) *protocolError {
+	return &protocolError{code, fmt.Sprintf(format, args...)}
+}
+
+func tooLarge() *protocolError {
+	return errorf(mcp.INVALID_REQUEST, "the message is larger than the limit of %d MiB", maxMessageBytes>>20)
+}
+
+func (e *protocolError) Error() string { return e.message }
+
+// JSONRPCError lets e pass through mcp-go with its code.
+func (e *protocolError) JSONRPCError() mcp.JSONRPCError {
+	return mcp.JSONRPCError{Error: mcp.JSONRPCErrorDetails{Code: e.code, Message: e.message}}
+}
+
+// response answers a request, or a message whose id is absent because it could not be read.
+func (e *protocolError) response(id jsontree.Node) encoded {
+	details := jsontree.Map{}.Add("code", e.code).Add("message", e.message)
+	return encoded{responseTo(id).Add("error", details).AppendJSON(nil)}
+}

@@ -1,0 +1,82 @@
+package mcpserver
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// HTTPOptions say whom a handler serves beyond loopback. In both lists, "*" allows all.
+type HTTPOptions struct {
+	// AllowedHosts are the names that clients may reach the server by: "mcp.example.com"
+	// on any port, or "mcp.example.com:8443". The IP address that a request
+	// arrived at needs no entry.
+	AllowedHosts []string
+
+	// AllowedOrigins are the web pages that may call the server, such as "https://app.example.com".
+	AllowedOrigins []string
+}
+
+// guard keeps other web pages out, whether they call across origins or rebind
+// their own name to this machine. The pages that it admits get CORS headers.
+func (o HTTPOptions) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		origin := r.Header.Get("Origin")
+		switch {
+		case !o.allowsHost(r):
+			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Host %.128q is not among this server's allowed hosts", r.Host))
+		case origin == "":
+			next.ServeHTTP(w, r)
+		case !o.allowsOrigin(origin):
+			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Origin %.128q is not among this server's allowed origins", origin))
+		default:
+			header := w.Header()
+			header.Add("Vary", "Origin")
+			header.Set("Access-Control-Allow-Origin", origin)
+			header.Set("Access-Control-Expose-Headers", server.HeaderKeySessionID)
+			if r.Method != http.MethodOptions {
+				next.ServeHTTP(w, r)
+				return
+			}
+			header.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+			header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+			w.WriteHeader(http.StatusNoContent)
+		}
+	})
+}
+
+func (o HTTPOptions) allowsHost(r *http.Request) bool {
+	name := hostname(r.Host)
+	if isLoopback(name) {
+		return true
+	}
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok && name == hostname(local.String()) {
+		return true
+	}
+	return slices.ContainsFunc(o.AllowedHosts, func(allowed string) bool {
+		return allowed == "*" || strings.EqualFold(allowed, r.Host) || strings.EqualFold(strings.Trim(allowed, "[]"), name)
+	})
+}
+
+func (o HTTPOptions) allowsOrigin(origin string) bool {
+	if page, err := url.Parse(origin); err == nil && isLoopback(page.Hostname()) {
+		return true
+	}
+	return slices.ContainsFunc(o.AllowedOrigins, func(allowed string) bool {
+		return allowed == "*" || strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin)
+	})
+}
+
+func hostname(authority string) string { return (&url.URL{Host: authority}).Hostname() }
+
+// isLoopback leaves out 0.0.0.0, through which public pages have reached local servers.
+func isLoopback(name string) bool {
+	address, _ := netip.ParseAddr(name)
+	return address.IsLoopback() || strings.EqualFold(name, "localhost")
+}
