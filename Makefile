@@ -1,0 +1,38 @@
+# Each target installs what it needs, into .tools/ and interop/node_modules/.
+
+export CGO_ENABLED := 0
+
+LINT_VERSION := 2.12.2
+LINT := $(or $(shell command -v golangci-lint),.tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint)
+PACKAGES := interop/node_modules/.package-lock.json
+
+.PHONY: build test race lint interop corpus
+
+build:
+	go build -trimpath -o skillet ./cmd/skillet
+
+test:
+	go test $(TESTFLAGS) ./...
+
+# The race detector needs cgo. Nothing else does.
+race:
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./...
+
+lint: $(LINT) $(PACKAGES)
+	go vet -tags interop ./...
+	$(LINT) run --allow-parallel-runners ./...
+	interop/node_modules/.bin/tsc --project interop
+
+# Third-party programs against the real binary. Linux only; see interop/main_test.go.
+interop: $(PACKAGES)
+	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
+
+# Every operation of some 2,700 public documents. For a quick look: make corpus CORPUSFLAGS='-sample 100'
+corpus: $(PACKAGES)
+	go run ./internal/corpus $(CORPUSFLAGS) interop/node_modules
+
+.tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint:
+	micromamba create -y -q -p $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION) -c conda-forge golangci-lint=$(LINT_VERSION)
+
+$(PACKAGES): interop/package.json interop/package-lock.json
+	cd interop && npm ci
