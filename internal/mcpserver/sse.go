@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -31,17 +32,25 @@ func (t *sseTransport) stream(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-cache")
 	t.connections.Store(id, c)
 	defer t.connections.Delete(id)
-	c.writing.Lock()
-	err := writeFlushed(w, "event: endpoint\ndata: ", encoded{[]byte(sseMessagePath + "?sessionId=" + id)})
-	c.writing.Unlock()
-	if err != nil {
-		return
-	}
 
-	select {
-	case <-c.ctx.Done():
-	case <-accepting(r.Context()).Done():
-		c.finish()
+	writeBesideMessages := func(text string) {
+		c.writing.Lock()
+		defer c.writing.Unlock()
+		if writeFlushed(w, text, nil) != nil {
+			c.hangUp()
+		}
+	}
+	writeBesideMessages("event: endpoint\ndata: " + sseMessagePath + "?sessionId=" + id)
+	for beats := time.Tick(heartbeat); ; {
+		select {
+		case <-beats:
+			writeBesideMessages(": keep-alive")
+		case <-c.ctx.Done():
+			return
+		case <-accepting(r.Context()).Done():
+			c.finish()
+			return
+		}
 	}
 }
 

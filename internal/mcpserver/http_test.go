@@ -1,0 +1,144 @@
+package mcpserver_test
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/skillet/skillet/internal/mcpserver"
+)
+
+func TestHostAndOrigin(t *testing.T) {
+	handler := newServer(newToolbox()).Handler(mcpserver.HTTPOptions{
+		AllowedHosts:   []string{"MCP.test", "port.test:8443"},
+		AllowedOrigins: []string{"https://app.test/"},
+	})
+	arrivedAt := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.IPv4(192, 0, 2, 1), Port: 80})
+	for _, test := range []struct {
+		host, origin string
+		allowed      bool
+	}{
+		{"localhost:80", "", true},
+		{"[::1]:80", "http://localhost:6274", true},
+		{"127.0.0.1", "https://app.test", true},
+		{"mcp.test:9", "", true},
+		{"port.test:8443", "", true},
+		{"192.0.2.1", "", true},
+		{"192.0.2.2", "", false},
+		{"0.0.0.0:80", "", false},
+		{"port.test:9", "", false},
+		{"other.test", "", false},
+		{"localhost.other.test", "", false},
+		{"localhost", "https://other.test", false},
+		{"localhost", "http://app.test", false},
+		{"localhost", "http://localhost.other.test", false},
+		{"localhost", "null", false},
+	} {
+		for _, path := range []string{"/mcp", "/sse", "/message", "/"} {
+			r, w := httptest.NewRequestWithContext(arrivedAt, http.MethodPost, path, nil), httptest.NewRecorder()
+			r.Host = test.host
+			r.Header.Set("Origin", test.origin)
+			handler.ServeHTTP(w, r)
+			shared := w.Header().Get("Access-Control-Allow-Origin")
+			if (w.Code != http.StatusForbidden) != test.allowed || test.allowed && shared != test.origin || !test.allowed && shared != "" {
+				t.Errorf("%s with %+v: status %d, shared with %q", path, test, w.Code, shared)
+			}
+		}
+	}
+}
+
+func TestRefusalsSayWhy(t *testing.T) {
+	url := loopback(t, newServer(newToolbox()))
+	for _, test := range []struct {
+		path, body, version string
+		status              int
+		reason              string
+	}{
+		{"/", "", "", http.StatusNotFound, "connect to /mcp"},
+		{"/sse", "{}", "", http.StatusNotFound, "connect to /mcp"},
+		{"/message?sessionId=old", "{}", "", http.StatusNotFound, "no such session"},
+		{"/mcp", "{", "", http.StatusBadRequest, "not valid JSON"},
+		{"/mcp", "[{}]", legacy, http.StatusBadRequest, "has no batches"},
+		{"/mcp", call(modern, 1, "echo", "{}"), modern, http.StatusBadRequest, "Mcp-Method"},
+	} {
+		answer := fetch(t.Context(), http.MethodPost, url+test.path, test.body, "MCP-Protocol-Version", test.version)
+		if text := await(t, answer.messages, "the reason"); answer.status != test.status || !strings.Contains(text, test.reason) {
+			t.Errorf("%+v: got %d %s", test, answer.status, text)
+		}
+	}
+}
+
+func TestBodyLimit(t *testing.T) {
+	server := newServer(newToolbox())
+	p, _ := connect(t, server, "streamable", modern)
+	expect(t, p.ask(call(modern, 1, "fail", `{"file":"`+strings.Repeat("A", 5<<20)+`"}`)), "/error/message", `"the upstream is down"`)
+
+	body := strings.Repeat("x", 64<<20+1)
+	for _, length := range []int64{int64(len(body)), -1} {
+		r, w := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/mcp", strings.NewReader(body)), httptest.NewRecorder()
+		r.ContentLength = length
+		server.Handler(mcpserver.HTTPOptions{}).ServeHTTP(w, r)
+		if w.Code != http.StatusRequestEntityTooLarge || !strings.Contains(w.Body.String(), "64 MiB") {
+			t.Errorf("with a length of %d: got %d %s", length, w.Code, w.Body)
+		}
+	}
+}
+
+func TestOneClientCannotCancelAnother(t *testing.T) {
+	box := newToolbox()
+	url := loopback(t, newServer(box))
+	p := streamablePeer(t, url, modern)
+	p.send(call(modern, 1, "wait", "{}"))
+	await(t, box.started, "the call")
+
+	notice := strings.Replace(request(modern, 0, "notifications/cancelled", `"requestId":1`), `"id":0,`, "", 1)
+	if status := post(t.Context(), url, modern, "", notice).status; status != http.StatusAccepted {
+		t.Errorf("the notice got status %d", status)
+	}
+	close(box.release)
+	expect(t, p.next(), "/result/content/0/text", `"released"`)
+}
+
+func TestStreamableSessionHearsOfChanges(t *testing.T) {
+	server := newServer(newToolbox())
+	url := loopback(t, server)
+	session := post(t.Context(), url, legacy, "", greeting(legacy)).header.Get("Mcp-Session-Id")
+	stream := &peer{t: t, messages: fetch(t.Context(), http.MethodGet, url+"/mcp", "", "Mcp-Session-Id", session).messages}
+	server.ToolsChanged()
+	expect(t, stream.next(), "/method", `"notifications/tools/list_changed"`)
+
+	// From now on, mcp-go frames this session's answers as events.
+	answer := &peer{t: t, messages: post(t.Context(), url, legacy, session, request(legacy, 1, "tools/list")).messages}
+	expect(t, answer.next(), "/result/tools/1/name", `"echo"`)
+}
+
+func TestServeDrainsCallsAndClosesStreams(t *testing.T) {
+	box := newToolbox()
+	ctx, stop := context.WithCancel(t.Context())
+	url, served := listen(ctx, newServer(box), mcpserver.HTTPOptions{})
+
+	streamable, sse := streamablePeer(t, url, modern), ssePeer(t, url)
+	for _, p := range []*peer{streamable, sse} {
+		p.ask(subscription(1, `{"toolsListChanged":true}`))
+		p.send(call(modern, 2, "wait", "{}"))
+		await(t, box.started, "the call")
+	}
+	standalone := &peer{t: t, messages: fetch(t.Context(), http.MethodGet, url+"/mcp", "").messages}
+
+	stop()
+	standalone.expectEnd()
+	for _, p := range []*peer{streamable, sse} {
+		expect(t, p.next(), "/id", "1", "/result/resultType", `"complete"`, "/result/_meta/io.modelcontextprotocol~1subscriptionId", "1")
+	}
+	close(box.release)
+	for _, p := range []*peer{streamable, sse} {
+		expect(t, p.next(), "/result/content/0/text", `"released"`)
+	}
+	sse.expectEnd()
+	if err := await(t, served, "the server to stop"); err != nil {
+		t.Error(err)
+	}
+}
