@@ -200,6 +200,9 @@ func TestSubscriptions(t *testing.T) {
 	everywhere(t, []string{modern}, func(t *testing.T, transport, version string) {
 		server := newServer(newToolbox())
 		p, _ := connect(t, server, transport, version)
+		expect(t, p.ask(subscription(1, `{"promptsListChanged":true}`)), "/params/notifications", "{}")
+		expect(t, p.next(), "/id", "1", "/result/resultType", `"complete"`)
+
 		server.ToolsChanged() // Nobody has asked for this one.
 		for _, id := range []string{`"a"`, "7"} {
 			expect(t, p.ask(subscription(id, `{"toolsListChanged":true}`)), "/method", `"notifications/subscriptions/acknowledged"`, tag, id)
