@@ -104,6 +104,9 @@ func (n Node) AppendJSON(dst []byte) []byte {
 	return append(dst, raw[len(raw)-1])
 }
 
+// MarshalJSON lets a Node stand inside values that encoding/json writes.
+func (n Node) MarshalJSON() ([]byte, error) { return n.AppendJSON(nil), nil }
+
 // Text returns a string's content, or a number or boolean as written, so that
 // an unquoted `version: 1.0` reads as "1.0". Other kinds give "".
 func (n Node) Text() string {
@@ -235,7 +238,7 @@ func (n Node) Pointer(pointer string) Node {
 		return n
 	}
 	for token := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
-		if position, err := strconv.Atoi(token); n.Kind() == Array && err == nil {
+		if position, err := strconv.Atoi(token); n.Kind() == Array && err == nil && strconv.Itoa(position) == token {
 			n = n.At(position)
 		} else {
 			n = n.Get(strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~"))

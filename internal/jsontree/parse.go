@@ -82,7 +82,7 @@ func (t *tree) index(data []byte) (int, error) {
 	for _, mark := range []string{":", ",", "[", "{"} {
 		most += strings.Count(t.text, mark)
 	}
-	spans := make([]span, 0, most)
+	spans := make([]span, 0, min(most, len(data)/2+1))
 
 	// A decoder reads a bytes.Buffer in place.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

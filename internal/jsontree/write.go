@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -74,6 +75,9 @@ func Append(dst []byte, value any) []byte {
 	case Raw:
 		return append(dst, v...)
 	case json.RawMessage:
+		if len(v) == 0 {
+			return append(dst, "null"...)
+		}
 		return append(dst, v...)
 	case json.Number:
 		return append(dst, v...)
@@ -88,11 +92,13 @@ func Append(dst []byte, value any) []byte {
 		}
 		return append(dst, ']')
 	}
-	data, err := json.Marshal(value)
-	if err != nil {
+	out := bytes.NewBuffer(dst)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		panic(fmt.Sprintf("jsontree: %v", err))
 	}
-	return append(dst, data...)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
 // AppendString appends text as a JSON string. Invalid UTF-8 becomes U+FFFD.

@@ -3,6 +3,7 @@ package nearest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,7 +48,7 @@ func Names(name string, candidates []string, limit int) []string {
 // Hint returns ` (did you mean "x"?)` for the closest candidate, or "" if none is close.
 func Hint(name string, candidates []string) string {
 	if names := Names(name, candidates, 1); len(names) > 0 {
-		return ` (did you mean "` + names[0] + `"?)`
+		return fmt.Sprintf(" (did you mean %q?)", names[0])
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/natefinch/atomic"
@@ -48,19 +49,17 @@ func checksum(data []byte) []byte {
 	return binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(data))
 }
 
-// evictOldest removes the least recently used entry of a full cache.
+// evictOldest removes the least recently used entries of an overfull cache.
 func evictOldest(dir string) {
 	entries, _ := os.ReadDir(dir)
-	if len(entries) <= cacheEntries {
-		return
-	}
-	var oldest os.FileInfo
+	var files []os.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && (oldest == nil || info.ModTime().Before(oldest.ModTime())) {
-			oldest = info
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
 		}
 	}
-	if oldest != nil {
-		_ = os.Remove(filepath.Join(dir, oldest.Name()))
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files[min(cacheEntries, len(files)):] {
+		_ = os.Remove(filepath.Join(dir, file.Name()))
 	}
 }

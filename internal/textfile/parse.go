@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/tidwall/jsonc"
 
@@ -39,7 +40,7 @@ func parse(name string, text []byte, cacheDir string) (jsontree.Node, error) {
 		if err != nil {
 			root, err = jsontree.ParseFile(name, jsonc.ToJSON(text))
 		}
-		if extension := path.Ext(name); err == nil || extension != ".yaml" && extension != ".yml" {
+		if extension := strings.ToLower(path.Ext(name)); err == nil || extension != ".yaml" && extension != ".yml" {
 			return root, err
 		}
 	}

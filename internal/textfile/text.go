@@ -71,6 +71,9 @@ func Decode(r io.Reader, size int64) ([]byte, error) {
 	if !utf8.Valid(text) {
 		return nil, fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", firstInvalidLine(text))
 	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("holds NUL bytes, as binary files and UTF-16 without a byte order mark do; save the file as UTF-8")
+	}
 	return text, nil
 }
 

@@ -7,8 +7,11 @@ import (
 	"io"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -26,7 +29,10 @@ func yamlToJSON(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := converter{budget: 4*len(text) + maxAliasGrowth}
+	if _, err := (&weigher{anchors: map[*yaml.Node]int{}}).weigh(document); err != nil {
+		return nil, err
+	}
+	var c converter
 	c.Out = make([]byte, 0, len(text))
 	if err := c.value(document, 0); err != nil {
 		return nil, err
@@ -34,13 +40,48 @@ func yamlToJSON(text []byte) ([]byte, error) {
 	return c.Out, nil
 }
 
-var yamlErrorLine = regexp.MustCompile(`^yaml: line (\d+): (.*)`)
+// A weigher adds up what aliases would expand to, without expanding them.
+type weigher struct {
+	anchors map[*yaml.Node]int // the size of each anchored node that has ended
+	growth  int
+}
+
+// weigh returns about how many bytes of JSON a node gives.
+func (w *weigher) weigh(node *yaml.Node) (int, error) {
+	if node.Kind == yaml.AliasNode {
+		size, ended := w.anchors[node.Alias]
+		if !ended {
+			return 0, &jsontree.SyntaxError{Line: node.Line, Err: fmt.Errorf("the alias *%s is not after its anchor's value; use $ref for recursion", node.Value)}
+		}
+		if w.growth += size; w.growth > maxAliasGrowth {
+			return 0, &jsontree.SyntaxError{Line: node.Line, Err: errAliasGrowth}
+		}
+		return size, nil
+	}
+	size := len(node.Value) + len(`"",`)
+	for _, child := range node.Content {
+		childSize, err := w.weigh(child)
+		if err != nil {
+			return 0, err
+		}
+		size += childSize
+	}
+	if node.Anchor != "" {
+		w.anchors[node] = size
+	}
+	return size, nil
+}
+
+var (
+	yamlErrorLine    = regexp.MustCompile(`^yaml: line (\d+): (.*)`)
+	versionDirective = regexp.MustCompile(`^((?:\s*#.*\n|\s*\n)*)%YAML 1\.2`)
+)
 
 // onlyDocument parses a stream that holds one document, not counting empty ones.
 func onlyDocument(text []byte) (*yaml.Node, error) {
 	// yaml.v3 refuses the directive of the version whose rules this file applies.
-	if bytes.HasPrefix(text, []byte("%YAML 1.2")) {
-		text = append([]byte("#"), text...)
+	if match := versionDirective.FindSubmatch(text); match != nil {
+		text = slices.Concat(match[1], []byte("#"), text[len(match[1]):])
 	}
 	var found *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -55,6 +96,10 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 				line, _ := strconv.Atoi(match[1])
 				return nil, &jsontree.SyntaxError{Line: line, Err: errors.New("invalid YAML: " + match[2] + tabHint(text, line))}
 			}
+			if at := bytes.IndexFunc(text, unprintable); at >= 0 {
+				character, _ := utf8.DecodeRune(text[at:])
+				return nil, &jsontree.SyntaxError{Line: 1 + bytes.Count(text[:at], []byte("\n")), Err: fmt.Errorf("invalid YAML: remove the control character %U", character)}
+			}
 			return nil, errors.New("invalid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
 		case document.Content[0].Tag == "!!null":
 		case found != nil:
@@ -63,6 +108,11 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 			found = document.Content[0]
 		}
 	}
+}
+
+// unprintable reports whether r is a control character that YAML forbids (5.1).
+func unprintable(r rune) bool {
+	return unicode.IsControl(r) && !unicode.IsSpace(r) || r == '\v' || r == '\f'
 }
 
 // tabHint names the commonest cause of the parser's least helpful message.
@@ -76,24 +126,11 @@ func tabHint(text []byte, line int) string {
 	return ""
 }
 
-type converter struct {
-	jsontree.LineWriter
-	budget int // what Out may grow to, less the work spent on merge keys
-}
-
-func (c *converter) check(node *yaml.Node, depth int) error {
-	switch {
-	case depth > jsontree.MaxDepth:
-		return &jsontree.SyntaxError{Line: node.Line, Err: jsontree.ErrTooDeep}
-	case len(c.Out) > c.budget:
-		return errAliasGrowth
-	}
-	return nil
-}
+type converter struct{ jsontree.LineWriter }
 
 func (c *converter) value(node *yaml.Node, depth int) error {
-	if err := c.check(node, depth); err != nil {
-		return err
+	if depth > jsontree.MaxDepth {
+		return &jsontree.SyntaxError{Line: node.Line, Err: jsontree.ErrTooDeep}
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
@@ -153,11 +190,7 @@ func (c *converter) members(mapping *yaml.Node, taken map[string]bool, depth int
 		if source = unalias(source); source.Kind != yaml.MappingNode {
 			return &jsontree.SyntaxError{Line: source.Line, Err: errors.New("only a mapping can be merged by <<")}
 		}
-		c.budget -= 8 * (len(source.Content) + 1) // Outranked pairs cost time, though they write nothing.
-		if err := c.check(source, depth); err != nil {
-			return err
-		}
-		if err := c.members(source, taken, depth+1); err != nil {
+		if err := c.members(source, taken, depth); err != nil {
 			return err
 		}
 	}
@@ -193,7 +226,7 @@ func appendScalar(dst []byte, node *yaml.Node) []byte {
 			}
 			return append(dst, sign+whole+fraction+exponent...)
 		}
-		if strings.HasPrefix(node.Value, "0x") || strings.HasPrefix(node.Value, "0o") {
+		if (strings.HasPrefix(node.Value, "0x") || strings.HasPrefix(node.Value, "0o")) && !strings.Contains(node.Value, "_") {
 			if number, ok := new(big.Int).SetString(node.Value, 0); ok {
 				return number.Append(dst, 10)
 			}
