@@ -102,7 +102,10 @@ func (c Content) MarshalJSON() ([]byte, error) {
 	case "text":
 		block = block.Add("text", c.Text)
 	case "resource":
-		resource := jsontree.Map{}.Add("uri", c.URI).Add("mimeType", c.MIMEType)
+		resource := jsontree.Map{}.Add("uri", c.URI)
+		if c.MIMEType != "" {
+			resource = resource.Add("mimeType", c.MIMEType)
+		}
 		if c.Data != nil {
 			resource = resource.Add("blob", c.Data)
 		} else {
@@ -111,8 +114,11 @@ func (c Content) MarshalJSON() ([]byte, error) {
 		block = block.Add("resource", resource)
 	case "resource_link":
 		block = block.Add("uri", c.URI).Add("name", c.URI)
+		if c.MIMEType != "" {
+			block = block.Add("mimeType", c.MIMEType)
+		}
 	default:
-		block = block.Add("data", c.Data).Add("mimeType", c.MIMEType)
+		block = block.Add("data", base64.StdEncoding.EncodeToString(c.Data)).Add("mimeType", c.MIMEType)
 	}
 	return block.AppendJSON(make([]byte, 0, len(c.Text)+len(c.Text)/4+64)), nil
 }

@@ -21,7 +21,7 @@ const (
 type Summary struct {
 	Name string
 
-	// Description is the tool's whole description. Its first line is its headline.
+	// Description is the tool's whole description. Its first paragraph gives its headline.
 	Description string
 
 	Class      Class
@@ -46,8 +46,14 @@ func (s *Summary) Operation() string {
 // Headline returns the start of the description, on one line of at most 120 characters.
 func (s *Summary) Headline() string {
 	const limit = 120
-	paragraph, _, _ := strings.Cut(strings.TrimSpace(s.Description), "\n\n")
-	line := []rune(strings.Join(strings.Fields(paragraph), " "))
+	var words []string
+	for text := range strings.Lines(strings.TrimSpace(s.Description)) {
+		if strings.TrimSpace(text) == "" {
+			break
+		}
+		words = append(words, strings.Fields(text)...)
+	}
+	line := []rune(strings.Join(words, " "))
 	if len(line) <= limit {
 		return string(line)
 	}

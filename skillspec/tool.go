@@ -65,7 +65,7 @@ func (t Tool) MarshalJSON() ([]byte, error) {
 }
 
 func setRaw(members jsontree.Map, name string, value json.RawMessage) jsontree.Map {
-	if value == nil {
+	if len(value) == 0 {
 		return members.Delete(name)
 	}
 	return members.Set(name, value)
