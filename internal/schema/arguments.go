@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -64,23 +63,37 @@ func (v *Validator) Arguments(raw []byte) (jsontree.Node, error) {
 		return given, Refuse("", "must be a JSON object")
 	}
 
-	problems := v.Check(arguments)
-	if v.root.find("additionalProperties") == nil && v.root.find("patternProperties") == nil && v.root.find("properties") != nil {
-		for name := range arguments.Members() {
-			if v.root.memberSchema(name) == nil && !slices.Contains(v.root.required, name) {
-				problems = append(problems, unknownProperty(nil, name, v.root))
-			}
-		}
-	}
-	if len(problems) > 0 {
+	if problems := append(v.Check(arguments), v.unknownArguments(arguments)...); len(problems) > 0 {
 		return given, &Invalid{Problems: problems, Example: v.Example()}
 	}
 	return arguments, nil
 }
 
+func (v *Validator) unknownArguments(arguments jsontree.Node) (problems []Problem) {
+	root := v.root
+	if root.find("properties") == nil || root.find("additionalProperties") != nil || root.find("patternProperties") != nil {
+		return nil
+	}
+	e, required := explainer{root: root}, setOf(root.required)
+	for name := range arguments.Members() {
+		if !required[name] && root.memberSchema(name) == nil {
+			problems = append(problems, e.unknownProperty(nil, name, root))
+		}
+	}
+	return problems
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
 // A mender copies a value, changing only what the schema forbids and has one meaning:
 //   - "5" or "{...}" where no string is allowed becomes the value that it spells;
-//   - null for an optional property that cannot be null is left out;
+//   - null for a declared, optional property that cannot be null is left out;
 //   - 5.0 or 1e3 for an integer is written as one.
 type mender struct {
 	out      []byte
@@ -129,6 +142,7 @@ func (m *mender) descend(step string, node jsontree.Node, s *Schema) {
 
 func (m *mender) object(node jsontree.Node, s *Schema) {
 	seen := map[string]bool{}
+	var required map[string]bool
 	m.out = append(m.out, '{')
 	for name, value := range node.Members() {
 		if seen[name] { // The validator and the server might each read a different one.
@@ -136,8 +150,14 @@ func (m *mender) object(node jsontree.Node, s *Schema) {
 		}
 		seen[name] = true
 		member := s.memberSchema(name)
-		if value.Kind() == jsontree.Null && member != nil && !member.Types().Admits(jsontree.Null) && !slices.Contains(s.required, name) {
-			continue
+		if value.Kind() == jsontree.Null && member != nil && !member.Types().Admits(jsontree.Null) {
+			if required == nil {
+				required = setOf(s.required)
+			}
+			// In a map, null often means "remove this key", so dropping it would hide a failure.
+			if !required[name] && s.across(func(object *Schema) *Schema { return object.Property(name) }) != nil {
+				continue
+			}
 		}
 		m.out = jsontree.AppendName(m.out, name)
 		m.descend(name, value, member)
@@ -181,21 +201,31 @@ func (s *Schema) itemSchema(position int) *Schema {
 	})
 }
 
-// across picks a subschema from s or, failing that, gives the union of those that its branches have.
+// across picks a subschema from s or, failing that, gives the union of those that its branches and parts have.
 func (s *Schema) across(pick func(*Schema) *Schema) *Schema {
 	if own := pick(s); own != nil {
 		return own
 	}
 	var found []*Schema
-	// Branches may lead back to s, so only so many are visited.
-	for queue, steps := s.Alternatives(), 0; len(queue) > 0 && steps < 256; queue, steps = queue[1:], steps+1 {
-		branch := queue[0].Resolved()
-		if child := pick(branch); child != nil {
-			found = append(found, child)
-		} else {
-			queue = append(queue, branch.Alternatives()...)
+	seen := map[*definition]bool{} // Branches may be shared, or lead back to s.
+	var visit func(*Schema)
+	visit = func(parent *Schema) {
+		for _, name := range [...]string{"anyOf", "allOf"} {
+			for _, part := range parent.children(name) {
+				branch := part.Schema
+				for branch.ref != nil && !seen[branch.ref] {
+					seen[branch.ref] = true
+					branch = branch.ref.schema()
+				}
+				if child := pick(branch); child != nil {
+					found = append(found, child)
+				} else {
+					visit(branch)
+				}
+			}
 		}
 	}
+	visit(s)
 	switch len(found) {
 	case 0:
 		return nil

@@ -13,7 +13,8 @@ import (
 func (v *Validator) Example() []byte {
 	for attempt := range 8 {
 		g := generator{ownExamples: attempt == 0, branch: max(attempt-1, 0), steps: 2000}
-		if example := jsontree.Marshal(g.value(v.root, "", 0)); len(v.Check(jsontree.From(example))) == 0 {
+		example := jsontree.Marshal(g.value(v.root, "", 0))
+		if value := jsontree.From(example); len(v.Check(value))+len(v.unknownArguments(value)) == 0 {
 			return example
 		}
 	}
@@ -61,9 +62,12 @@ func (g *generator) value(s *Schema, name string, depth int) any {
 
 // decide folds the parts of s, and one of its alternatives, into a plain schema.
 func (g *generator) decide(s *Schema) *Schema {
+	unfit := func(branch *Schema) bool {
+		return branch.types == TypeNull || branch.types != 0 && s.types.intersect(branch.types) == 0
+	}
 	for range 8 {
 		parts := slices.Clone(s.children("allOf"))
-		if branches := slices.DeleteFunc(s.Alternatives(), func(b *Schema) bool { return b.types == TypeNull }); len(branches) > 0 {
+		if branches := slices.DeleteFunc(s.Alternatives(), unfit); len(branches) > 0 {
 			parts = append(parts, Property{Schema: branches[g.branch%len(branches)]})
 		}
 		if len(parts) == 0 {
@@ -76,6 +80,7 @@ func (g *generator) decide(s *Schema) *Schema {
 		for _, part := range parts {
 			whole.absorb(part.Schema.Resolved())
 		}
+		whole.uniteProperties()
 		s = &whole
 	}
 	return s
@@ -107,9 +112,10 @@ func (g *generator) given(s *Schema) jsontree.Node {
 
 func (g *generator) object(s *Schema, depth int) any {
 	members := jsontree.Map{}
-	missing := s.count("minProperties", 0) - len(s.required)
+	required := setOf(s.required)
+	missing := s.count("minProperties", 0) - len(required)
 	for _, property := range s.Properties() {
-		if !slices.Contains(s.required, property.Name) {
+		if !required[property.Name] {
 			if missing--; missing < 0 && (depth >= g.optionalDepth || g.steps < 1500) {
 				continue
 			}
@@ -121,8 +127,9 @@ func (g *generator) object(s *Schema, depth int) any {
 		extra = &Schema{}
 	}
 	for _, name := range s.required {
-		if s.Property(name) == nil {
-			members = members.Set(name, g.value(extra, name, depth+1))
+		if required[name] && s.Property(name) == nil {
+			delete(required, name) // Folded parts may repeat a name.
+			members = members.Add(name, g.value(extra, name, depth+1))
 		}
 	}
 	for ; missing > 0 && g.steps > 0; missing-- {
@@ -168,6 +175,8 @@ func sampleNumber(s *Schema, serial int) jsontree.Raw {
 	step := limit("multipleOf")
 	if step == nil {
 		step = big.NewRat(1, 1)
+	} else if s.types&TypeNumber == 0 { // The least whole multiple.
+		step = new(big.Rat).SetInt(step.Num())
 	}
 	candidates := []*big.Rat{new(big.Rat).Mul(step, big.NewRat(int64(1+serial), 1))}
 	var edges []*big.Rat

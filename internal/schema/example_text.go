@@ -100,10 +100,10 @@ func writeMatch(out *strings.Builder, tree *syntax.Regexp, repeats, serial int) 
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		out.WriteByte('a')
 	case syntax.OpAlternate:
-		parts = parts[:1]
-		if parts[0].Op == syntax.OpEmptyMatch {
-			parts = tree.Sub[1:2]
+		for i, before := 0, out.Len(); i < len(parts) && out.Len() == before; i++ { // The first that is not empty.
+			writeMatch(out, parts[i], repeats, serial)
 		}
+		return
 	case syntax.OpStar:
 		times = repeats
 	case syntax.OpPlus:

@@ -1,9 +1,10 @@
 package schema
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"hash/crc32"
+	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -33,7 +34,7 @@ type Library struct {
 	definitions sync.Map // definitionKey -> *definition
 
 	checking sync.Mutex
-	sound    map[*definition]bool // those that reach no broken reference
+	faults   map[*definition]*BrokenRef // of those checked; nil for one that reaches no broken reference
 }
 
 // A definition is a schema that is read on demand and can be left out of a listing.
@@ -68,7 +69,10 @@ func Standalone(root jsontree.Node) *Schema {
 // LocalResolver resolves JSON Pointer fragments within root, and nothing else.
 func LocalResolver(root jsontree.Node) func(jsontree.Node) (jsontree.Node, error) {
 	return func(ref jsontree.Node) (jsontree.Node, error) {
-		if pointer, local := strings.CutPrefix(ref.Text(), "#"); local {
+		if pointer, local := strings.CutPrefix(ref.Text(), "#"); local && (pointer == "" || pointer[0] == '/') {
+			if decoded, err := url.PathUnescape(pointer); err == nil { // RFC 6901, section 6
+				pointer = decoded
+			}
 			if target := root.Pointer(pointer); target.Exists() {
 				return target, nil
 			}
@@ -134,23 +138,46 @@ func lastSegment(ref string) string {
 func (l *Library) Check(s *Schema) error {
 	l.checking.Lock()
 	defer l.checking.Unlock()
-	reached := s.reach(func(d *definition) bool { return l.sound[d] })
-	for _, d := range reached {
-		if d.broken != nil {
-			return &BrokenRef{d.at, d.broken}
+	if l.faults == nil {
+		l.faults = map[*definition]*BrokenRef{}
+	}
+	// Each definition is judged once: a fault is passed back to all that refer to it.
+	var faulty []*definition
+	referrers := map[*definition][]*definition{}
+	for _, d := range s.reach(func(d *definition) bool { _, checked := l.faults[d]; return checked }) {
+		fault := d.ownFault()
+		d.schema().eachRef(func(target *definition) {
+			fault = cmp.Or(fault, l.faults[target])
+			referrers[target] = append(referrers[target], d)
+		})
+		if l.faults[d] = fault; fault != nil {
+			faulty = append(faulty, d)
 		}
-		alias := d.schema()
-		for hops := 0; alias.ref != nil; hops++ {
-			if alias = alias.ref.schema(); hops == maxAliases {
-				return &BrokenRef{d.at, errors.New("the schema " + d.name + " is only a reference back to itself")}
+	}
+	for i := 0; i < len(faulty); i++ {
+		for _, d := range referrers[faulty[i]] {
+			if l.faults[d] == nil {
+				l.faults[d] = l.faults[faulty[i]]
+				faulty = append(faulty, d)
 			}
 		}
 	}
-	if l.sound == nil {
-		l.sound = map[*definition]bool{}
+
+	var first *BrokenRef
+	if s.eachRef(func(d *definition) { first = cmp.Or(first, l.faults[d]) }); first != nil {
+		return first
 	}
-	for _, d := range reached {
-		l.sound[d] = true
+	return nil
+}
+
+func (d *definition) ownFault() *BrokenRef {
+	if d.broken != nil {
+		return &BrokenRef{d.at, d.broken}
+	}
+	for alias, hops := d.schema(), 1; alias.ref != nil; alias, hops = alias.ref.schema(), hops+1 {
+		if hops == maxAliases {
+			return &BrokenRef{d.at, fmt.Errorf("the schema %s is only a loop of references, or a chain of more than %d", d.name, maxAliases)}
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +97,7 @@ const maxDigits = 1000
 // numberIn returns a number, quoted or not, as JSON. It returns "" for anything else.
 func numberIn(value jsontree.Node) string {
 	if value.Kind() == jsontree.String {
-		value, _ = jsontree.ParseString(value.Text())
+		value = unquoted(value)
 	}
 	if value.Kind() != jsontree.Number || len(value.Raw()) > maxDigits {
 		return ""
@@ -109,17 +110,25 @@ func numberIn(value jsontree.Node) string {
 	return value.Raw()
 }
 
-// repairValues makes enum and default agree with the type. In YAML an unquoted
+var leadingZeros = regexp.MustCompile(`^(-?)0+(\d)`)
+
+// unquoted returns the value that a string in a schema spells, if any. YAML's 010 arrives as text, and means ten.
+func unquoted(text jsontree.Node) jsontree.Node {
+	value, _ := jsontree.ParseString(leadingZeros.ReplaceAllString(text.Text(), "$1$2"))
+	return value
+}
+
+// repairValues makes enum, const and default agree with the type. In YAML an unquoted
 // 1.0 is a number, whatever the schema says, and an enum of them would refuse every string.
 func (s *Schema) repairValues() {
 	if s.types == 0 {
 		return
 	}
-	if k := s.find("default"); k != nil {
-		if repaired := asType(s.Literal("default"), s.types); repaired != "" {
-			k.literal = repaired
-		} else {
-			s.remove("default")
+	for _, name := range [...]string{"default", "const"} {
+		if k := s.find(name); k != nil {
+			if k.literal = asType(s.Literal(name), s.types); k.literal == "" {
+				s.remove(name)
+			}
 		}
 	}
 	k := s.find("enum")
@@ -146,7 +155,7 @@ func (s *Schema) repairValues() {
 			values = append(values, repaired)
 		}
 	}
-	if k.literal = "[" + strings.Join(values, ",") + "]"; len(values) == 0 {
+	if k.literal = "[" + strings.Join(values, ",") + "]"; len(values) == 0 || k.literal == "[null]" && enum.Len() > 1 {
 		s.remove("enum")
 	}
 }
@@ -158,7 +167,7 @@ func asType(value jsontree.Node, types Types) string {
 	case types.Admits(value.Kind()):
 		return value.Raw()
 	case value.Kind() == jsontree.String:
-		if inner, err := jsontree.ParseString(value.Text()); err == nil && types.Admits(inner.Kind()) {
+		if inner := unquoted(value); inner.Exists() && types.Admits(inner.Kind()) {
 			return inner.Compact()
 		}
 	case value.IsScalar() && types&TypeString != 0:

@@ -17,6 +17,7 @@ func (l *Library) merge(node jsontree.Node) *Schema {
 	if m.broken != nil {
 		return &Schema{ref: m.broken}
 	}
+	m.whole.uniteProperties()
 	return m.whole.finish()
 }
 
@@ -49,10 +50,10 @@ func (m *merger) add(node jsontree.Node, inherited bool) {
 	}
 	if own.nullable && !inherited {
 		m.whole.nullable = true
-	} else if own.nullable && own.types != 0 {
-		own.types |= TypeNull
+	} else if own.nullable {
+		own.addNull()
 	}
-	m.whole.hidden = append(m.whole.hidden, own.hidden...)
+	own.repairValues() // Enums are compared as text, so each must be of its own type first.
 	m.whole.absorb(&own.Schema)
 }
 
@@ -65,11 +66,13 @@ func (m *merger) listsSubtype(base *draft) bool {
 }
 
 // absorb makes s, which is still being built, demand what other does too.
+// Call uniteProperties after the last part.
 func (s *Schema) absorb(other *Schema) {
 	if s.types = s.types.intersect(other.types); s.types == 0 {
 		s.types = other.types
 	}
 	s.required = append(s.required, other.required...)
+	s.hidden = append(s.hidden, other.hidden...)
 
 	var clashes Schema
 	conditional := s.find("if") != nil
@@ -79,9 +82,12 @@ func (s *Schema) absorb(other *Schema) {
 		case conditional && (k.name == "if" || k.name == "then" || k.name == "else"):
 			clashes.set(k)
 		case existing == nil || shapeOf(k.name) == annotation || k.name == "additionalProperties":
+			k.children = slices.Clone(k.children) // They may be added to.
 			s.set(k)
-		case k.name == "properties" || k.name == "items":
-			existing.children = mergeProperties(existing.children, k.children)
+		case k.name == "properties":
+			existing.children = append(existing.children, k.children...)
+		case k.name == "items":
+			s.set(subschemas("items", intersection(s.Child("items"), other.Child("items"))))
 		case k.name == "enum":
 			existing.literal = commonValues(s.Literal("enum"), other.Literal("enum"))
 		case k.literal == "" || k.literal != existing.literal:
@@ -89,24 +95,15 @@ func (s *Schema) absorb(other *Schema) {
 		}
 	}
 	if len(clashes.keywords) > 0 {
-		s.set(keyword{name: "allOf", children: append(slices.Clip(s.children("allOf")), Property{Schema: &clashes})})
+		s.set(keyword{name: "allOf", children: append(s.children("allOf"), Property{Schema: &clashes})})
 	}
 }
 
-func mergeProperties(first, second []Property) []Property {
-	merged := slices.Clone(first)
-	place := make(map[string]int, len(first))
-	for i, property := range first {
-		place[property.Name] = i
+// uniteProperties combines the properties that several absorbed parts declared.
+func (s *Schema) uniteProperties() {
+	if k := s.find("properties"); k != nil {
+		*k = namedSchemas(k.name, oneOfEachName(k.children, intersection))
 	}
-	for _, property := range second {
-		if i, both := place[property.Name]; both {
-			merged[i].Schema = intersection(merged[i].Schema, property.Schema)
-		} else {
-			merged = append(merged, property)
-		}
-	}
-	return merged
 }
 
 // intersection combines two schemas without following their references.
@@ -115,13 +112,14 @@ func intersection(a, b *Schema) *Schema {
 	case b.isAnnotation():
 		return a.annotated(b.keywords)
 	case a.isAnnotation() || a.ref != nil && a.ref == b.ref:
-		return b
+		return b.annotated(slices.DeleteFunc(slices.Clone(a.keywords), func(k keyword) bool { return b.find(k.name) != nil }))
 	case a.ref != nil || b.ref != nil:
 		return &Schema{keywords: []keyword{subschemas("allOf", a, b)}}
 	}
 	var both draft
 	both.absorb(a)
 	both.absorb(b)
+	both.uniteProperties()
 	return both.finish()
 }
 

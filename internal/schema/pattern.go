@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -56,13 +57,15 @@ func Portable(pattern string) bool {
 			i += len(bounds) + 1
 		case c == '}' || c == ']':
 			return false
-		case (c == '^' || c == '$') && rest != "" && strings.IndexByte("*+?{", rest[0]) >= 0:
+		case (c == '^' || c == '$') && startsRepeat(rest):
 			return false
 		}
 	}
 	_, err := syntax.Parse(pattern, syntax.Perl)
 	return err == nil
 }
+
+func startsRepeat(text string) bool { return text != "" && strings.IndexByte("*+?{", text[0]) >= 0 }
 
 func isClassEscape(c byte) bool { return strings.IndexByte("dDsSwW", c) >= 0 }
 
@@ -76,7 +79,7 @@ func portableEscape(rest string, inClass bool) bool {
 	case c == '-':
 		return inClass
 	case c == 'b' || c == 'B':
-		return !inClass
+		return !inClass && !startsRepeat(rest[1:])
 	default:
 		return strings.IndexByte(`^$\.*+?()[]{}|/fnrtv`, c) >= 0
 	}
@@ -91,24 +94,32 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}
-	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode)
-	if err == nil {
+	b := &backtracking{source: pattern}
+	if compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode); err == nil {
 		compiled.MatchTimeout = matchTimeout
+		b.compiled.Store(compiled)
 	}
-	return backtracking{pattern, compiled}, nil
+	return b, nil
 }
 
 type backtracking struct {
-	source   string
-	compiled *regexp2.Regexp // nil if the pattern is invalid
+	source string
+
+	// compiled is nil if the pattern is invalid, or once it has run out of time,
+	// which it would otherwise do again for each item of a long list.
+	compiled atomic.Pointer[regexp2.Regexp]
 }
 
-func (b backtracking) String() string { return b.source }
+func (b *backtracking) String() string { return b.source }
 
-func (b backtracking) MatchString(text string) bool {
-	if b.compiled == nil {
+func (b *backtracking) MatchString(text string) bool {
+	compiled := b.compiled.Load()
+	if compiled == nil {
 		return true
 	}
-	matched, err := b.compiled.MatchString(text)
+	matched, err := compiled.MatchString(text)
+	if err != nil {
+		b.compiled.Store(nil)
+	}
 	return matched || err != nil
 }

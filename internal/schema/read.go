@@ -2,7 +2,6 @@ package schema
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/nearest"
@@ -44,8 +43,11 @@ func (l *Library) readUnmerged(node jsontree.Node) *Schema {
 	if node.Raw() == "false" {
 		return &Schema{keywords: []keyword{subschemas("not", &Schema{})}}
 	}
+	if l.Stored {
+		return l.readStored(node)
+	}
 	parts := []jsontree.Node{node}
-	if allOf := node.Get("allOf"); allOf.Kind() == jsontree.Array && !l.Stored {
+	if allOf := node.Get("allOf"); allOf.Kind() == jsontree.Array {
 		for _, part := range allOf.Items() {
 			parts = append(parts, part)
 		}
@@ -84,13 +86,6 @@ func (l *Library) constrains(node jsontree.Node) bool {
 	return false
 }
 
-// A draft is a schema with the facts that take effect only once all its parts are known.
-type draft struct {
-	Schema
-	nullable bool
-	hidden   []string
-}
-
 // readOwn reads every keyword of a schema but $ref and allOf.
 func (l *Library) readOwn(node jsontree.Node) *draft {
 	d := &draft{}
@@ -98,7 +93,7 @@ func (l *Library) readOwn(node jsontree.Node) *draft {
 	for name, value := range node.Members() {
 		switch {
 		case name == "nullable" || name == "x-nullable":
-			d.nullable = value.True()
+			d.nullable = d.nullable || value.True()
 		case name == "example" || shapeOf(name) == annotation:
 			if k, ok := readAnnotation(name, value); ok {
 				d.set(k)
@@ -126,9 +121,9 @@ func (l *Library) readDemand(d *draft, node jsontree.Node, name string, value js
 		l.readProperties(d, value)
 	case "oneOf", "anyOf":
 		l.readUnion(d, value)
-	case "allOf":
-		if l.Stored {
-			d.set(l.readList(name, value))
+	case "not", "if":
+		if s := l.Read(value); readExactly(value, s) {
+			d.set(subschemas(name, s))
 		}
 	case "items", "prefixItems":
 		switch {
@@ -152,14 +147,20 @@ func (l *Library) readDemand(d *draft, node jsontree.Node, name string, value js
 				d.set(subschemas(name, l.Read(value)))
 			}
 		case schemaMap:
-			k := keyword{name: name}
-			for key, child := range value.Members() {
-				k.children = append(k.children, Property{key, l.Read(child)})
-			}
-			k.children = lastOfEachName(k.children)
-			d.set(k)
+			d.set(l.readMap(name, value))
 		}
 	}
+}
+
+// readExactly reports whether s, as far as one can tell, demands all that node does.
+// Under "not" and "if", a schema that demands less would refuse valid values.
+func readExactly(node jsontree.Node, s *Schema) bool {
+	for object := range node.Objects() {
+		if object.Get("oneOf").Kind() == jsontree.Array {
+			return false
+		}
+	}
+	return !s.isAnnotation() || node.Raw() == "true" || node.Kind() == jsontree.Object && node.Len() == 0
 }
 
 func (d *draft) readTypes(value jsontree.Node) {
@@ -170,11 +171,24 @@ func (d *draft) readTypes(value jsontree.Node) {
 		}
 	}
 	for _, item := range value.Items() {
+		named := typeNamed(item.Text())
 		if item.Kind() == jsontree.Null { // YAML's [string, null]
-			d.types |= TypeNull
+			named = TypeNull
 		}
-		d.types |= typeNamed(item.Text())
+		if named == 0 { // It could be anything.
+			d.types = 0
+			return
+		}
+		d.types |= named
 	}
+}
+
+func (l *Library) readMap(name string, object jsontree.Node) keyword {
+	var children []Property
+	for key, child := range object.Members() {
+		children = append(children, Property{key, l.Read(child)})
+	}
+	return namedSchemas(name, oneOfEachName(children, later))
 }
 
 func (l *Library) readList(name string, list jsontree.Node) keyword {
@@ -200,7 +214,7 @@ func (l *Library) readUnion(d *draft, branches jsontree.Node) {
 }
 
 func (l *Library) readProperties(d *draft, properties jsontree.Node) {
-	k := keyword{name: "properties", children: make([]Property, 0, properties.Len())}
+	children := make([]Property, 0, properties.Len())
 	for name, node := range properties.Members() {
 		steps := maxAliases
 		if l.hides(node, &steps) {
@@ -214,10 +228,9 @@ func (l *Library) readProperties(d *draft, properties jsontree.Node) {
 		if title := s.find("title"); title != nil && nearest.Fold(title.literal) == nearest.Fold(name) {
 			s.remove("title")
 		}
-		k.children = append(k.children, Property{name, s})
+		children = append(children, Property{name, s})
 	}
-	k.children = lastOfEachName(k.children)
-	d.set(k)
+	d.set(namedSchemas("properties", oneOfEachName(children, later)))
 }
 
 // hides reports whether a property's schema, or one that it is made of, carries the Hide keyword.
@@ -244,70 +257,20 @@ func (l *Library) hides(node jsontree.Node, steps *int) bool {
 	return hidden && !node.Get("properties").Exists()
 }
 
-// lastOfEachName resolves repeated keys as a JSON decoder would.
-func lastOfEachName(properties []Property) []Property {
+// later resolves a repeated key as a JSON decoder would.
+func later(_, second *Schema) *Schema { return second }
+
+// oneOfEachName combines, in place, the properties that share a name.
+func oneOfEachName(properties []Property, combine func(first, second *Schema) *Schema) []Property {
 	place := make(map[string]int, len(properties))
 	kept := properties[:0]
 	for _, property := range properties {
 		if i, repeated := place[property.Name]; repeated {
-			kept[i] = property
+			kept[i].Schema = combine(kept[i].Schema, property.Schema)
 		} else {
 			place[property.Name] = len(kept)
 			kept = append(kept, property)
 		}
 	}
 	return kept
-}
-
-func (d *draft) finish() *Schema {
-	s := &d.Schema
-	if len(d.hidden) > 0 || len(s.required) > 1 {
-		gone := make(map[string]bool, len(d.hidden)+len(s.required))
-		for _, name := range d.hidden {
-			gone[name] = true
-		}
-		if properties := s.find("properties"); properties != nil && len(d.hidden) > 0 {
-			properties.children = slices.DeleteFunc(slices.Clone(properties.children), func(p Property) bool { return gone[p.Name] })
-		}
-		s.required = slices.DeleteFunc(s.required, func(name string) bool {
-			drop := gone[name]
-			gone[name] = true // A repeated name makes the schema invalid.
-			return drop
-		})
-	}
-	s.repairValues()
-	if s.types&TypeArray != 0 && s.find("items") == nil { // Providers refuse an array without it.
-		s.set(subschemas("items", &Schema{}))
-	}
-	if d.nullable {
-		return s.orNull()
-	}
-	return s
-}
-
-// orNull applies OpenAPI 3.0's nullable. It may change s, which is still being built.
-func (s *Schema) orNull() *Schema {
-	null := OfType(TypeNull)
-	if s.ref != nil || s.find("const") != nil || s.find("allOf") != nil || s.find("not") != nil {
-		outer, inner := &Schema{}, &Schema{ref: s.ref, types: s.types, required: s.required}
-		for _, k := range s.keywords {
-			if shapeOf(k.name) == annotation {
-				outer.set(k)
-			} else {
-				inner.set(k)
-			}
-		}
-		outer.set(subschemas("anyOf", inner, null))
-		return outer
-	}
-	if s.types != 0 {
-		s.types |= TypeNull
-	}
-	if enum := s.find("enum"); enum != nil && !slices.Contains(literals(s.Literal("enum")), "null") {
-		enum.literal = strings.TrimSuffix(enum.literal, "]") + ",null]"
-	}
-	if union := s.find("anyOf"); union != nil {
-		union.children = append(slices.Clip(union.children), Property{Schema: null})
-	}
-	return s
 }

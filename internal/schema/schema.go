@@ -20,6 +20,7 @@ type Schema struct {
 	types    Types
 	keywords []keyword
 	required []string
+	hidden   []string // properties that were removed, and which no other part may bring back or require
 }
 
 // A keyword holds either compact JSON or subschemas, as its shape says.
@@ -27,6 +28,8 @@ type keyword struct {
 	name     string
 	literal  string
 	children []Property // unnamed, unless the shape is schemaMap
+
+	places map[string]int // where each name is in children; only for a wide object
 }
 
 // A Property is a named subschema.
@@ -67,7 +70,7 @@ func shapeOf(name string) shape {
 
 // Object returns the schema of an object. Extra, if not nil, admits other properties.
 func Object(properties []Property, required []string, extra *Schema) *Schema {
-	s := &Schema{types: TypeObject, keywords: []keyword{{name: "properties", children: properties}}, required: required}
+	s := &Schema{types: TypeObject, keywords: []keyword{namedSchemas("properties", properties)}, required: required}
 	if extra != nil {
 		s.keywords = append(s.keywords, subschemas("additionalProperties", extra))
 	}
@@ -88,6 +91,18 @@ func subschemas(name string, schemas ...*Schema) keyword {
 		children[i].Schema = s
 	}
 	return keyword{name: name, children: children}
+}
+
+func namedSchemas(name string, children []Property) keyword {
+	const wide = 32
+	k := keyword{name: name, children: children}
+	if len(children) > wide {
+		k.places = make(map[string]int, len(children))
+		for i, child := range children {
+			k.places[child.Name] = i
+		}
+	}
+	return k
 }
 
 // With returns a copy of s with an annotation set to value.
@@ -188,6 +203,12 @@ func (s *Schema) Properties() []Property { return s.children("properties") }
 
 // Property returns the schema of a declared property, or nil.
 func (s *Schema) Property(name string) *Schema {
+	if k := s.find("properties"); k != nil && k.places != nil {
+		if i, declared := k.places[name]; declared {
+			return k.children[i].Schema
+		}
+		return nil
+	}
 	for _, property := range s.Properties() {
 		if property.Name == name {
 			return property.Schema

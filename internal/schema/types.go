@@ -86,7 +86,11 @@ func (t Types) intersect(other Types) Types {
 // references, combinators and enums. It is empty if nothing limits them.
 func (s *Schema) Types() Types {
 	steps := 256 // Combinators may refer back to themselves.
-	return s.possibleTypes(&steps)
+	types := s.possibleTypes(&steps)
+	if types&TypeNumber != 0 {
+		types &^= TypeInteger
+	}
+	return types
 }
 
 func (s *Schema) possibleTypes(steps *int) Types {

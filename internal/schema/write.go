@@ -22,11 +22,14 @@ const (
 	// DefaultBudget is the size in bytes up to which references are expanded in a listed schema.
 	DefaultBudget = 16 << 10
 
-	// CutMarker, then a schema's name and "]", ends the description of what a listing leaves out.
+	// CutMarker starts the note "[cut: NAME]" that ends the description of what a listing leaves out.
 	CutMarker = "[cut: "
 
 	smallSchema    = 160 // bytes; repeating it reads better than referring to it
 	longestExample = 64  // bytes
+
+	// deepestInline is the nesting at which references are cut, so that parsers can read the result.
+	deepestInline = 64
 )
 
 // List returns s as a self-contained schema for a model. References are
@@ -57,6 +60,9 @@ func (d *definition) measure(f form) *measure {
 		w := writer{form: f}
 		w.schema(d.schema())
 		m.size, m.refs = len(w.out), w.cut
+		if f == enforced { // Its stand-ins have no description, so are far shorter than references.
+			m.size += len(m.refs) * len(`"$ref":"#/$defs/NAME"`)
+		}
 	})
 	return m
 }
@@ -71,6 +77,9 @@ type writer struct {
 
 	// loosened counts the places where less was demanded than the schema does.
 	loosened int
+
+	depth   int
+	crowded bool // there is no room to repeat small schemas
 }
 
 func (s *Schema) expand(f form, budget int) []byte {
@@ -114,6 +123,13 @@ func (w *writer) choose(room int) (kept []*definition) {
 		}
 		level = next
 	}
+	repeated := 0
+	for _, d := range kept {
+		if w.inlines(d) {
+			repeated += (w.uses[d] - 1) * d.measure(w.form).size
+		}
+	}
+	w.crowded = repeated > room+smallSchema
 	return kept
 }
 
@@ -121,7 +137,7 @@ func (w *writer) choose(room int) (kept []*definition) {
 // is entered at a definition that is used twice, which so goes to $defs.
 func (w *writer) inlines(d *definition) bool {
 	m := d.measure(w.form)
-	return w.uses[d] == 1 || m.size <= smallSchema && len(m.refs) == 0
+	return w.uses[d] == 1 || !w.crowded && m.size <= smallSchema && len(m.refs) == 0
 }
 
 func (w *writer) schema(s *Schema) {
@@ -131,7 +147,7 @@ func (w *writer) schema(s *Schema) {
 	case w.form == stored || w.uses[d] > 0 && !w.inlines(d):
 		target = "#/$defs/" + d.name
 		w.loosened++ // It may be, out of sight.
-	case w.uses[d] > 0:
+	case w.uses[d] > 0 && w.depth < deepestInline:
 		w.schema(d.schema().annotated(s.keywords))
 		return
 	default:
@@ -147,7 +163,9 @@ func (w *writer) schema(s *Schema) {
 	if s.types != 0 {
 		w.out = s.types.appendJSON(jsontree.AppendName(w.out, "type"))
 	}
+	w.depth++
 	w.keywords(s)
+	w.depth--
 	if len(s.required) > 0 {
 		w.out = append(jsontree.AppendName(w.out, "required"), '[')
 		for _, name := range s.required {
@@ -171,28 +189,52 @@ func stub(s *Schema) *Schema {
 	return standIn
 }
 
+// keywords writes those of s. Some refuse more when a subschema demands less,
+// so they come last, and stay only if what they depend on was not loosened.
 func (w *writer) keywords(s *Schema) {
 	entered := w.loosened
-	var inverted []keyword
 	for _, k := range s.keywords {
-		switch {
-		case w.form == stored:
-			w.keyword(k)
-		case w.omits(s, k):
-		case slices.Contains([]string{"not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems"}, k.name):
-			inverted = append(inverted, k)
-		default:
+		if w.form == stored || !isInverted(k.name) && !w.omits(s, k) {
 			w.keyword(k)
 		}
 	}
-	// These refuse more when a subschema demands less, so they stay only if nothing was loosened.
-	mark := len(w.out)
-	for _, k := range inverted {
-		w.keyword(k)
+	if w.form == stored || !slices.ContainsFunc(s.keywords, func(k keyword) bool { return isInverted(k.name) }) {
+		return
 	}
-	if w.loosened > entered && w.form != stored {
+	w.exactly(s, "not", w.loosened)
+	conditional := w.exactly(s, "if", w.loosened)
+	mark := len(w.out)
+	for _, name := range [...]string{"then", "else"} {
+		if k := s.find(name); k != nil {
+			w.keyword(*k) // Even if it is then taken back, so that its references are counted.
+		}
+	}
+	if !conditional {
 		w.out = w.out[:mark]
 	}
+	for _, name := range [...]string{"maxContains", "unevaluatedProperties", "unevaluatedItems"} {
+		w.exactly(s, name, entered)
+	}
+}
+
+func isInverted(name string) bool {
+	switch name {
+	case "not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems":
+		return true
+	}
+	return false
+}
+
+// exactly writes a keyword, if s has it and the count of loosened places is still since afterwards.
+func (w *writer) exactly(s *Schema, name string, since int) bool {
+	k, mark := s.find(name), len(w.out)
+	if k == nil {
+		return false
+	}
+	if w.keyword(*k); w.loosened > since {
+		w.out = w.out[:mark]
+	}
+	return len(w.out) > mark
 }
 
 func (w *writer) omits(s *Schema, k keyword) bool {
