@@ -1,0 +1,37 @@
+// Package exchange carries what the two ends of a call have to tell each other
+// besides arguments and result. It travels in the context, so the toolsets in between need not know of it.
+package exchange
+
+import (
+	"context"
+	"io"
+
+	"github.com/skillet/skillet/skillspec"
+)
+
+// An Exchange belongs to one call. Its zero value asks for nothing.
+type Exchange struct {
+	// Overflow, if the caller sets it, takes text that is too large to hold
+	// in memory, and returns the result that stands for it.
+	Overflow func(text io.Reader) (*skillspec.Result, error)
+
+	// Status is the HTTP status of an API's answer, and Unreachable says that none came.
+	Status      int
+	Unreachable bool
+}
+
+type key struct{}
+
+// From returns the exchange of the call that ctx belongs to, or one that nobody reads.
+func From(ctx context.Context) *Exchange {
+	if e, ok := ctx.Value(key{}).(*Exchange); ok {
+		return e
+	}
+	return &Exchange{}
+}
+
+// Open is [From] with a context that carries the exchange further.
+func Open(ctx context.Context) (context.Context, *Exchange) {
+	e := From(ctx)
+	return context.WithValue(ctx, key{}, e), e
+}

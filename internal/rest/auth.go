@@ -1,0 +1,170 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// A Scheme is a way to show a credential.
+type Scheme struct {
+	Name string `json:"name"`
+
+	// In and Key give the place of an API key. Any other credential goes in the
+	// Authorization header, after Prefix: Basic, Bearer or another HTTP scheme.
+	In     string `json:"in,omitempty"`
+	Key    string `json:"key,omitempty"`
+	Prefix string `json:"prefix,omitempty"`
+
+	// TokenURL is where OAuth2 client credentials are exchanged for a token, if they can be.
+	TokenURL string `json:"tokenUrl,omitempty"`
+}
+
+// A Requirement names a scheme that an operation needs.
+type Requirement struct {
+	Scheme string   `json:"scheme"`
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+// VariableName joins names into that of an environment variable.
+func VariableName(names ...string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(strings.Join(names, "_")))
+}
+
+// A credential is a scheme with what the environment holds for it.
+type credential struct {
+	Scheme
+	variable string
+	value    string       // the token, the key, or user:password
+	client   *oauthClient // nil unless client credentials are given
+	inHeader bool         // a fixed header stands in for it
+}
+
+func newCredential(scheme Scheme, options *Options) *credential {
+	c := &credential{Scheme: scheme, variable: VariableName(cmp.Or(options.AuthPrefix, "SKILLET_AUTH"), scheme.Name)}
+	// A value read from a file tends to bring its line end.
+	get := func(suffix string) string { return strings.Trim(options.Getenv(c.variable+suffix), "\r\n") }
+	c.value = get("")
+	if tokenURL := cmp.Or(get("_TOKEN_URL"), scheme.TokenURL); c.value == "" && tokenURL != "" && get("_CLIENT_ID") != "" && get("_CLIENT_SECRET") != "" {
+		c.client = newOAuthClient(get("_CLIENT_ID"), get("_CLIENT_SECRET"), tokenURL, options.Transport)
+	}
+	switch scheme.In {
+	case InCookie:
+		c.inHeader = strings.Contains(options.Header.Get("Cookie"), scheme.Key+"=")
+	case InHeader, "":
+		c.inHeader = options.Header.Get(cmp.Or(scheme.Key, "Authorization")) != ""
+	}
+	return c
+}
+
+func (c *credential) given() bool { return c.value != "" || c.client != nil || c.inHeader }
+
+// advice says what to set.
+func (c *credential) advice() string {
+	switch {
+	case c.TokenURL != "":
+		return fmt.Sprintf("%s (or %[1]s_CLIENT_ID and %[1]s_CLIENT_SECRET)", c.variable)
+	case c.Prefix == "Basic":
+		return c.variable + " (user:password)"
+	}
+	return c.variable
+}
+
+// authorization returns the value of the Authorization header.
+func (c *credential) authorization(secret string) string {
+	if c.Prefix == "Basic" {
+		if !strings.Contains(secret, ":") { // A key used as the user name.
+			secret += ":"
+		}
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(secret))
+	}
+	return c.Prefix + " " + strings.TrimPrefix(secret, c.Prefix+" ")
+}
+
+// secrets lists the forms in which the credential might come back.
+func (c *credential) secrets() []string {
+	forms := []string{c.value, strictly(c.value)}
+	if c.Prefix == "Basic" && c.value != "" {
+		_, password, _ := strings.Cut(c.value, ":")
+		forms = append(forms, password, strings.TrimPrefix(c.authorization(c.value), "Basic "))
+	}
+	if c.client != nil {
+		forms = append(forms, c.client.config.ClientSecret)
+	}
+	return forms
+}
+
+// choose returns the first alternative whose credentials are all given. If there
+// is none it returns the nearest, and whether the operation wanted more.
+func (a *API) choose(alternatives [][]Requirement) (chosen []Requirement, lacking bool) {
+	most := 0
+	for _, requirements := range alternatives {
+		given := slices.DeleteFunc(slices.Clone(requirements), func(r Requirement) bool {
+			return a.credentials[r.Scheme] == nil || !a.credentials[r.Scheme].given()
+		})
+		if len(given) == len(requirements) && len(given) > 0 {
+			return given, false
+		}
+		if len(given) > most {
+			chosen, most = given, len(given)
+		}
+	}
+	return chosen, len(alternatives) > 0
+}
+
+// advice names the variables that would satisfy one of the alternatives.
+func (a *API) advice(alternatives [][]Requirement) string {
+	var options []string
+	for _, requirements := range alternatives {
+		var unset []string
+		for _, requirement := range requirements {
+			if c := a.credentials[requirement.Scheme]; c != nil && !c.given() {
+				unset = append(unset, c.advice())
+			}
+		}
+		if option := strings.Join(unset, " and "); option != "" && !slices.Contains(options, option) {
+			options = append(options, option)
+		}
+	}
+	return strings.Join(options, ", or ")
+}
+
+// authorize returns r with the credentials added, and the tokens that were fetched for it.
+func (a *API) authorize(ctx context.Context, r request, requirements []Requirement, server *url.URL) (*request, []string, error) {
+	var tokens []string
+	r.header, r.query, r.cookies = r.header.Clone(), slices.Clip(r.query), slices.Clip(r.cookies)
+	for _, requirement := range requirements {
+		c := a.credentials[requirement.Scheme]
+		secret := c.value
+		if c.client != nil && a.options.Mock {
+			continue
+		} else if c.client != nil {
+			var err error
+			if secret, err = c.client.token(ctx, server, requirement.Scopes); err != nil {
+				return nil, nil, fmt.Errorf("no token was issued for %s_CLIENT_ID: %w", c.variable, err)
+			}
+			tokens = append(tokens, secret)
+		}
+		switch {
+		case secret == "":
+		case c.In == InQuery:
+			r.addQuery(pair{strictly(c.Key), strictly(secret)}.String())
+		case c.In == InCookie:
+			r.cookies = append(r.cookies, pair{c.Key, secret})
+		case c.In == InHeader:
+			r.header.Set(c.Key, secret)
+		default:
+			r.header.Set("Authorization", c.authorization(secret))
+		}
+	}
+	return &r, tokens, nil
+}

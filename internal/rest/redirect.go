@@ -1,0 +1,48 @@
+package rest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+func (c *call) checkRedirect(next *http.Request, via []*http.Request) error {
+	// net/http would turn a write into a GET, whose success would pass for that of the write.
+	if next.Method != via[len(via)-1].Method && next.Response.StatusCode != http.StatusSeeOther {
+		return http.ErrUseLastResponse
+	}
+	if !SameOrigin(next.URL, via[0].URL) {
+		next.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(next.URL.RawQuery, "&"), func(p string) bool {
+			return c.secrets.Mask(p) != p
+		}), "&")
+	}
+	return ConfineRedirect(next, via)
+}
+
+// ConfineRedirect is a policy for [http.Client.CheckRedirect]. Once a request has left its
+// origin, it keeps only headers that cannot be credentials. net/http alone would
+// pass on an API key's header anywhere, and Authorization to other ports and subdomains.
+func ConfineRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return fmt.Errorf("more than %d redirects", maxRedirects)
+	}
+	if slices.ContainsFunc(via, func(earlier *http.Request) bool { return !SameOrigin(earlier.URL, next.URL) }) {
+		maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
+			return !slices.Contains([]string{"Accept", "Content-Type", "Range", "User-Agent"}, name)
+		})
+	}
+	return nil
+}
+
+// SameOrigin compares scheme, host and port (RFC 6454, section 5).
+func SameOrigin(a, b *url.URL) bool {
+	usual := "80"
+	if a.Scheme == "https" {
+		usual = "443"
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && cmp.Or(a.Port(), usual) == cmp.Or(b.Port(), usual)
+}
