@@ -1,0 +1,92 @@
+package openapi2mcp
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+)
+
+// answer reads the first successful response. A call does not depend on it, so a defect here costs nothing.
+func (o *operation) answer() *rest.Answer {
+	answer := &rest.Answer{}
+	var response jsontree.Node
+	responses, _ := o.refs.follow(o.node.Get("responses"))
+	var offered []string
+	lowest := ""
+	for code, written := range responses.Members() {
+		if !strings.HasPrefix(code, "2") {
+			continue
+		}
+		node, _ := o.refs.follow(written)
+		for mediaType := range node.Get("content").Members() {
+			offered = append(offered, mediaType)
+		}
+		if lowest == "" || code < lowest {
+			lowest, response = code, node
+		}
+	}
+	if answer.Status, _ = strconv.Atoi(lowest); lowest == "" {
+		response, _ = o.refs.follow(responses.Get("default"))
+	}
+
+	var described, example jsontree.Node
+	if o.swagger {
+		offered = o.inherited("produces").Texts()
+		if described = response.Get("schema"); described.Exists() || response.Get("examples").Len() > 0 {
+			answer.MediaType = best(offered, "application/json")
+		}
+		example = response.Get("examples").Get(answer.MediaType)
+	} else {
+		chosen, _ := o.chooseContent(response.Get("content"))
+		answer.MediaType, described, example = chosen.mediaType, chosen.node.Get("schema"), o.example(chosen.node)
+	}
+	if described.Exists() {
+		if answer.Schema = o.answers.Read(described); answer.MediaType == "*/*" && !isBinary(answer.Schema) {
+			answer.MediaType = "application/json"
+		}
+	}
+	if example.Exists() {
+		answer.Example = example.AppendJSON(nil)
+	}
+	answer.Accept = accept(offered)
+	for name := range response.Get("headers").Members() {
+		if name = http.CanonicalHeaderKey(name); !isRoutine(name) {
+			answer.Headers = append(answer.Headers, name)
+		}
+	}
+	return answer
+}
+
+// example returns the first that a Media Type Object gives.
+func (o *operation) example(media jsontree.Node) jsontree.Node {
+	for _, written := range media.Get("examples").Members() {
+		example, _ := o.refs.follow(written)
+		return cmp.Or(example.Get("dataValue"), example.Get("value"))
+	}
+	return cmp.Or(media.Get("example"), schema.FirstExample(media.Get("examples")))
+}
+
+// accept asks for JSON where that is on offer, since a server would be free to pick any type from a list.
+func accept(offered []string) string {
+	offered = slices.DeleteFunc(offered, func(mediaType string) bool {
+		return !strings.Contains(mediaType, "/") || strings.ContainsFunc(mediaType, func(r rune) bool { return r < ' ' || r > '~' })
+	})
+	if chosen := best(offered, ""); rest.EncodingOf(chosen) == rest.JSON {
+		return chosen
+	}
+	slices.SortStableFunc(offered, func(a, b string) int { return cmp.Or(cmp.Compare(preference(a), preference(b)), cmp.Compare(a, b)) })
+	return strings.Join(slices.Compact(offered), ", ")
+}
+
+// isRoutine reports whether a header comes with every answer, and would only fill a model's context.
+func isRoutine(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"limit", "content-", "cache", "access-control", "request", "correlation", "trace", "date", "vary", "server", "connection"},
+		func(word string) bool { return strings.Contains(name, word) })
+}

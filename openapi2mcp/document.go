@@ -1,0 +1,141 @@
+package openapi2mcp
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// The rules of the findings that conversion makes.
+const (
+	ruleDropped       = "operation-dropped"
+	ruleNameCollision = "name-collision"
+	ruleRepaired      = "operation-repaired"
+	ruleServer        = "server-missing"
+	ruleSecurity      = "security-scheme"
+	ruleOverlay       = "overlay-unmatched"
+)
+
+// A document is an indexed OpenAPI description, with its overlays applied.
+type document struct {
+	root    jsontree.Node
+	swagger bool
+	options *Options
+	refs    *resolver
+
+	// requests reads schemas as a client writes them, and answers as it reads them.
+	requests, answers *schema.Library
+
+	service    rest.Service
+	operations []*operation
+
+	// statesSecurity says that some operation has a security list of its own.
+	statesSecurity bool
+
+	findings []skillspec.Finding // those that belong to no operation
+}
+
+func parseDocument(ctx context.Context, location string, text []byte, options *Options) (*document, error) {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		return nil, fmt.Errorf("%s: %w: %s", location, ErrNotOpenAPI, describeMarkup(text))
+	}
+	root, err := textfile.Parse(location, text, options.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	version, err := versionOf(root)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", location, err)
+	}
+	d := &document{root: root, swagger: version == "2.0", options: options}
+	if err := d.applyOverlays(); err != nil {
+		return nil, err
+	}
+	d.refs = newResolver(ctx, d.root, options)
+
+	home := d.root.Get("components").Get("schemas")
+	if d.swagger {
+		home = d.root.Get("definitions")
+	}
+	library := func(hide string) *schema.Library {
+		return &schema.Library{Resolve: d.refs.resolve, Root: d.root, Home: home, Hide: hide, IgnoreSiblings: version < "3.1"}
+	}
+	d.requests, d.answers = library("readOnly"), library("writeOnly")
+	d.service.Schemes = d.readSchemes()
+	d.index()
+	return d, d.chooseServer()
+}
+
+// versionOf returns the major and minor version, or says what the file is instead.
+func versionOf(root jsontree.Node) (string, error) {
+	stated := root.Get("openapi")
+	if !stated.Exists() {
+		stated = root.Get("swagger")
+	}
+	if !stated.IsScalar() {
+		return "", fmt.Errorf("%w: %s", ErrNotOpenAPI, describeData(root))
+	}
+	major, rest, _ := strings.Cut(strings.TrimSpace(stated.Text())+".0", ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	if version := major + "." + minor; version == "2.0" || major == "3" {
+		return version, nil
+	}
+	return "", fmt.Errorf("version %q is not supported; use OpenAPI 3.0 to 3.2, or Swagger 2.0", stated.Text())
+}
+
+func describeMarkup(text []byte) string {
+	start := bytes.ToLower(text[:min(len(text), 4096)])
+	switch {
+	case bytes.Contains(start, []byte("<html")) || bytes.Contains(start, []byte("<!doctype html")):
+		return "it is an HTML page; use the JSON or YAML file behind it, often at /openapi.json or a Raw link"
+	case bytes.Contains(start, []byte("wsdl")):
+		return "it is a WSDL description of a SOAP service"
+	}
+	return "it is XML or HTML"
+}
+
+func describeData(root jsontree.Node) string {
+	has := func(pointer string) bool { return root.Pointer(pointer).Exists() }
+	switch {
+	case root.Kind() <= jsontree.Null:
+		return "it is empty"
+	case has("/info/_postman_id") || has("/collection/item") || has("/item") && has("/info"):
+		return "it is a Postman collection; convert it to OpenAPI first"
+	case has("/asyncapi"):
+		return "it is an AsyncAPI document"
+	case has("/overlay"):
+		return "it is an Overlay; pass it with --overlay, beside the document that it changes"
+	case has("/arazzo"):
+		return "it is an Arazzo workflow"
+	case has("/swaggerVersion"):
+		return "it is Swagger 1; convert it to Swagger 2.0 or OpenAPI 3"
+	case has("/discoveryVersion"):
+		return "it is a Google Discovery document"
+	case has("/log/entries"):
+		return "it is a HAR recording"
+	case has("/data/__schema") || has("/__schema"):
+		return "it is a GraphQL schema"
+	case has("/paths"):
+		return `it has paths but no version; add a line such as "openapi: 3.1.0"`
+	case has("/$schema"):
+		return "it is a JSON Schema, or a file described by one"
+	case root.Kind() != jsontree.Object:
+		return "it is plain text or a list, where an object was expected"
+	}
+	return `it has no "openapi" or "swagger" field`
+}
+
+func finding(rule string, severity skillspec.Severity, at jsontree.Node, format string, args ...any) skillspec.Finding {
+	return skillspec.Finding{Rule: rule, Severity: severity, Message: fmt.Sprintf(format, args...), File: at.File(), Line: at.Line()}
+}
+
+func (d *document) warn(rule string, at jsontree.Node, format string, args ...any) {
+	d.findings = append(d.findings, finding(rule, skillspec.Warning, at, format, args...))
+}

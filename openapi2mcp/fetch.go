@@ -1,0 +1,80 @@
+package openapi2mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/textfile"
+)
+
+const fetchTimeout = 2 * time.Minute
+
+func isURL(location string) bool {
+	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
+}
+
+// read returns the text at a location, and where it was found after any redirects.
+func read(ctx context.Context, location string, options *Options) ([]byte, string, error) {
+	if !isURL(location) {
+		text, err := textfile.Read(location)
+		return text, location, err
+	}
+	address, err := url.Parse(location)
+	if err != nil {
+		return nil, "", fmt.Errorf("the document's URL is not valid: %w", errors.Unwrap(err))
+	}
+	return fetch(ctx, address, options, true)
+}
+
+// public returns an address without the parts that may hold a credential.
+func public(address *url.URL) string {
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path, RawPath: address.RawPath}).String()
+}
+
+// fetch gets a document. Unless roam is set, it follows no redirect to another origin.
+func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) ([]byte, string, error) {
+	fail := func(err error) ([]byte, string, error) { return nil, "", fmt.Errorf("%s: %w", public(address), err) }
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return fail(errors.Unwrap(err))
+	}
+	// The headers are meant for the API, and a document is often kept somewhere else.
+	if api, err := url.Parse(options.BaseURL); err == nil && rest.SameOrigin(api, address) {
+		maps.Copy(request.Header, options.Header)
+	}
+	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.8")
+	client := http.Client{Transport: options.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if !roam && !rest.SameOrigin(next.URL, address) {
+			return errors.New("it redirects to another origin; " + allowAdvice)
+		}
+		return rest.ConfineRedirect(next, via)
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return fail(errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+
+	switch status := response.StatusCode; {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return fail(fmt.Errorf("%w: the server answered %s; --header goes with this request only if --base-url has the same origin", ErrNotOpenAPI, response.Status))
+	case status != http.StatusOK:
+		return fail(fmt.Errorf("%w: the server answered %s", ErrNotOpenAPI, response.Status))
+	case rest.Essence(response.Header.Get("Content-Type")) == "text/event-stream":
+		return fail(fmt.Errorf("%w: it is an event stream", ErrNotOpenAPI))
+	}
+	text, err := textfile.Decode(response.Body, response.ContentLength)
+	if err != nil {
+		return fail(err)
+	}
+	return text, public(response.Request.URL), nil
+}

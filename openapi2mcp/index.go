@@ -1,0 +1,111 @@
+package openapi2mcp
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// An operation is an Operation Object that has been found and named, but not yet read.
+type operation struct {
+	*document
+	name, method, path string
+	node, pathItem     jsontree.Node
+
+	findings []skillspec.Finding // complete once it has been read
+}
+
+// index finds the operations. Webhooks and callbacks are requests that the API makes, and so are not among them.
+func (d *document) index() {
+	for _, section := range []string{"paths", "x-ms-paths"} {
+		paths, err := d.refs.follow(d.root.Get(section))
+		if err != nil {
+			d.findings = append(d.findings, dropped(err, d.root, "every path"))
+		}
+		for path, written := range paths.Members() {
+			if strings.HasPrefix(path, "x-") || paths.Get(path) != written { // Of a repeated key, the last one counts.
+				continue
+			}
+			item, err := d.refs.follow(written)
+			if err != nil {
+				d.findings = append(d.findings, dropped(err, written, path))
+			}
+			d.indexPath(path, item, item)
+			if item != written {
+				d.indexPath(path, written, item)
+			}
+		}
+	}
+	d.nameOperations()
+}
+
+// indexPath adds the operations that are written in holder, and belong to a Path Item Object.
+func (d *document) indexPath(path string, holder, item jsontree.Node) {
+	add := func(method string, written jsontree.Node) {
+		node, err := d.refs.follow(written)
+		switch {
+		case err != nil:
+			d.findings = append(d.findings, dropped(err, written, method+" "+path))
+		case node.Kind() != jsontree.Object:
+			d.findings = append(d.findings, dropped(errors.New("an operation must be an object"), written, method+" "+path))
+		case !excluded(node) && !excluded(item):
+			d.operations = append(d.operations, &operation{document: d, method: method, path: path, node: node, pathItem: item})
+			d.statesSecurity = d.statesSecurity || node.Get("security").Len() > 0
+		}
+	}
+	for key, node := range holder.Members() {
+		switch method := strings.ToUpper(key); method {
+		case http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete, http.MethodOptions,
+			http.MethodHead, http.MethodPatch, http.MethodTrace, "QUERY":
+			if holder.Get(key) == node {
+				add(method, node)
+			}
+		}
+	}
+	for method, node := range holder.Get("additionalOperations").Members() {
+		add(method, node)
+	}
+}
+
+func excluded(node jsontree.Node) bool {
+	extension := node.Get("x-mcp")
+	return extension.Text() == "false" || extension.Get("exclude").True()
+}
+
+func (d *document) entries() []rest.Entry {
+	entries := make([]rest.Entry, len(d.operations))
+	for i, o := range d.operations {
+		entries[i] = rest.Entry{Name: o.name, Load: sync.OnceValue(func() *rest.Operation {
+			converted, err := o.convert()
+			if err != nil {
+				o.report(dropped(err, o.node, o.method+" "+o.path))
+			}
+			return converted
+		})}
+	}
+	return entries
+}
+
+// dropped reports the defect that costs some operations, at the broken reference if it is one.
+func dropped(err error, at jsontree.Node, what string) skillspec.Finding {
+	if broken, ok := errors.AsType[*schema.BrokenRef](err); ok {
+		at = broken.At
+	}
+	return finding(ruleDropped, skillspec.Warning, at, "%s is left out: %v", what, err)
+}
+
+func (o *operation) report(f skillspec.Finding) {
+	f.Tool = o.name
+	o.findings = append(o.findings, f)
+}
+
+// repaired notes a slip that has one obvious meaning.
+func (o *operation) repaired(at jsontree.Node, format string, args ...any) {
+	o.report(finding(ruleRepaired, skillspec.Info, at, format, args...))
+}

@@ -1,0 +1,90 @@
+package openapi2mcp
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/naming"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// nameOperations gives each operation a unique name. Adding an operation shifts
+// no other name, unless it is written earlier and asks for the very same one.
+func (d *document) nameOperations() {
+	claims := make([]naming.Claim, len(d.operations))
+	for i, o := range d.operations {
+		id := cmp.Or(o.node.Get("x-mcp").Get("name").Text(), o.node.Get("operationId").Text())
+		claims[i] = naming.Claim{Name: naming.Tool(id), Key: o.method + " " + o.path}
+		claims[i].Exact = claims[i].Name == id
+		// What is left of an id in another script, such as a digit or "ID", says nothing.
+		if !claims[i].Exact && len(claims[i].Name)*2 < len(id) && len(id) <= naming.MaxLength || id == "" {
+			claims[i].Name, claims[i].Exact = naming.Tool(describePath(o.method, o.path)), false
+		}
+	}
+	for i, name := range naming.Settle(claims) {
+		o := d.operations[i]
+		if o.name = name; name != claims[i].Name && o.node.Get("operationId").Exists() {
+			o.report(finding(ruleNameCollision, skillspec.Warning, o.node.Get("operationId"),
+				"another operation has the name %s already; give %s an operationId of its own", claims[i].Name, claims[i].Key))
+		}
+	}
+}
+
+// describePath turns GET /users/{id}/repos into get_users_by_id_repos.
+func describePath(method, path string) string {
+	return strings.ToLower(method) + "/" + strings.ReplaceAll(path, "{", "/by/")
+}
+
+// bodyArgument is the name of the argument that holds a whole body.
+const bodyArgument = "body"
+
+// nameArguments renames those parameters and flattened properties whose own names will not do.
+// With wholeBody set, it keeps them clear of the argument that holds the body.
+func nameArguments(inputs []*input, wholeBody bool) {
+	uses := make(map[string]int, len(inputs)+1)
+	var claims []naming.Claim
+	if wholeBody {
+		uses[bodyArgument]++
+		claims = append(claims, naming.Claim{Name: bodyArgument, Exact: true})
+	}
+	for _, in := range inputs {
+		uses[in.Name]++
+	}
+	for _, in := range inputs {
+		wanted := in.Name
+		if uses[in.Name] > 1 {
+			wanted = in.In + "_" + strings.TrimLeft(naming.Argument(in.Name), "_")
+		}
+		name := naming.Argument(wanted)
+		claims = append(claims, naming.Claim{Name: name, Exact: name == in.Name, Key: in.In + " " + in.Name})
+	}
+	for i, name := range naming.Settle(claims)[len(claims)-len(inputs):] {
+		in := inputs[i]
+		if name != in.Name {
+			in.Renamed = name
+		}
+		if strings.ContainsFunc(in.Name, func(r rune) bool { return r > '~' }) { // The new name has lost the meaning.
+			in.schema = describe(in.schema, "("+in.Name+")")
+		}
+	}
+}
+
+// sharesName reports whether a body property would be confused with a parameter.
+func sharesName(property string, parameters []*input) bool {
+	argument := naming.Argument(property)
+	return slices.ContainsFunc(parameters, func(p *input) bool { return naming.Argument(p.Name) == argument })
+}
+
+// placeholders lists the names in braces in a path template.
+func placeholders(template string) []string {
+	path, _ := rest.SplitPath(template)
+	var names []string
+	for _, part := range strings.Split(path, "{")[1:] {
+		if name, _, closed := strings.Cut(part, "}"); closed && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

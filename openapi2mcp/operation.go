@@ -1,0 +1,130 @@
+package openapi2mcp
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// An input is a parameter or a body property on its way to becoming an argument.
+type input struct {
+	rest.Field
+	schema   *schema.Schema
+	required bool
+}
+
+// convert reads the operation. An error is a defect that makes it unusable.
+func (o *operation) convert() (*rest.Operation, error) {
+	if !httpguts.ValidHeaderFieldName(o.method) { // Both are tokens (RFC 9110, section 9.1).
+		return nil, fmt.Errorf("%q is not an HTTP method", o.method)
+	}
+	converted := &rest.Operation{Tool: o.tool(), Answer: sync.OnceValue(o.answer), At: o.node}
+	converted.Binding = rest.Binding{
+		Method: o.method, Path: o.path, Server: o.server(), Security: o.security(),
+		Tags: o.node.Get("tags").Texts(), Deprecated: o.node.Get("deprecated").True(),
+	}
+	declared, err := o.declaredParameters()
+	if err != nil {
+		return nil, err
+	}
+	parameters, err := o.parameters(declared, converted.Security)
+	if err != nil {
+		return nil, err
+	}
+	body, err := o.body(declared)
+	if err != nil {
+		return nil, err
+	}
+
+	inputs := parameters
+	var extra *schema.Schema
+	flat := body != nil && body.flatten(parameters)
+	if flat {
+		inputs, extra = append(inputs, body.properties...), body.extra
+	}
+	nameArguments(inputs, body != nil && !flat)
+	if body != nil {
+		if converted.Body = body.binding(); !flat {
+			converted.Body.Argument = bodyArgument
+			inputs = append(inputs, &input{rest.Field{Name: bodyArgument}, body.schema, body.Required})
+		}
+	}
+	for _, parameter := range parameters {
+		converted.Parameters = append(converted.Parameters, parameter.Field)
+	}
+	converted.Input = inputSchema(inputs, extra)
+	if err := o.requests.Check(converted.Input); err != nil {
+		return nil, err
+	}
+	return converted, nil
+}
+
+func inputSchema(inputs []*input, extra *schema.Schema) *schema.Schema {
+	properties := make([]schema.Property, len(inputs))
+	var required []string
+	for i, in := range inputs {
+		properties[i] = schema.Property{Name: in.Argument(), Schema: in.schema}
+		if in.required {
+			required = append(required, in.Argument())
+		}
+	}
+	return schema.Object(properties, required, extra)
+}
+
+// tool returns the definition, less its schemas, with the corrections of the x-mcp extension.
+func (o *operation) tool() skillspec.Tool {
+	extension := o.node.Get("x-mcp")
+	var hints jsontree.Map
+	if rest.IsSafe(o.method) {
+		hints = hints.Add("readOnlyHint", true)
+	} else if hints = hints.Add("destructiveHint", o.method == http.MethodDelete); rest.IsIdempotent(o.method) {
+		hints = hints.Add("idempotentHint", true)
+	}
+	for name, value := range extension.Get("annotations").Members() {
+		if strings.HasSuffix(name, "Hint") {
+			hints = hints.Set(name, value.True())
+		} else if name == "title" {
+			hints = hints.Set(name, value.Text())
+		}
+	}
+	// A hint that was corrected outranks the one that the method gave.
+	if stated := extension.Get("annotations"); stated.Get("destructiveHint").True() && !stated.Get("readOnlyHint").Exists() {
+		hints = hints.Delete("readOnlyHint")
+	} else if stated.Get("readOnlyHint").Exists() && !stated.Get("destructiveHint").Exists() {
+		hints = hints.Set("destructiveHint", !stated.Get("readOnlyHint").True() && o.method == http.MethodDelete)
+	}
+	return skillspec.Tool{
+		Name: o.name, Title: extension.Get("title").Text(), Annotations: jsontree.Marshal(hints),
+		Description: cmp.Or(extension.Get("description").Text(), o.description()),
+	}
+}
+
+func (o *operation) description() string {
+	text := func(node jsontree.Node, name string) string { return strings.TrimSpace(node.Get(name).Text()) }
+	summary, detail := text(o.node, "summary"), text(o.node, "description")
+	if summary == "" && detail == "" {
+		summary, detail = text(o.pathItem, "summary"), text(o.pathItem, "description")
+	}
+	description := cmp.Or(detail, summary, o.method+" "+o.path)
+	if !strings.HasPrefix(description, strings.TrimSuffix(summary, ".")) {
+		description = summary + "\n\n" + detail
+	}
+	if o.node.Get("deprecated").True() && !strings.Contains(strings.ToLower(description[:min(len(description), 200)]), "deprecated") {
+		description = "Deprecated. " + description
+	}
+	return description
+}
+
+// describe adds a sentence to a schema's description.
+func describe(s *schema.Schema, sentence string) *schema.Schema {
+	return s.With("description", strings.TrimSpace(s.Resolved().Literal("description").Text()+" "+sentence))
+}

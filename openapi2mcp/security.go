@@ -1,0 +1,96 @@
+package openapi2mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+)
+
+func (d *document) readSchemes() []rest.Scheme {
+	declared := d.root.Get("components").Get("securitySchemes")
+	if d.swagger {
+		declared = d.root.Get("securityDefinitions")
+	}
+	declared, _ = d.refs.follow(declared)
+	var schemes []rest.Scheme
+	for name, written := range declared.Members() {
+		scheme, err := d.readScheme(written)
+		if err != nil {
+			d.warn(ruleSecurity, written, "the security scheme %s is ignored: %v; give the credential with --header", name, err)
+		} else if scheme.Name = name; scheme.Key != "" || scheme.Prefix != "" {
+			schemes = append(schemes, scheme)
+		}
+	}
+	return schemes
+}
+
+// readScheme returns a zero scheme for mutual TLS, which the transport sees to.
+func (d *document) readScheme(written jsontree.Node) (rest.Scheme, error) {
+	node, err := d.refs.follow(written)
+	if err != nil {
+		return rest.Scheme{}, err
+	}
+	scheme := &openapi3.SecurityScheme{
+		Type: node.Get("type").Text(), Scheme: node.Get("scheme").Text(), In: node.Get("in").Text(), Name: node.Get("name").Text(),
+		Flows: &openapi3.OAuthFlows{ClientCredentials: &openapi3.OAuthFlow{TokenURL: node.Pointer("/flows/clientCredentials/tokenUrl").Text()}},
+	}
+	if d.swagger && scheme.Type != "http" {
+		if scheme, err = swaggerScheme(node); err != nil {
+			return rest.Scheme{}, err
+		}
+	}
+	switch strings.ToLower(scheme.Type) {
+	case "apikey":
+		in := strings.ToLower(scheme.In)
+		if scheme.Name == "" || !slices.Contains([]string{rest.InHeader, rest.InQuery, rest.InCookie}, in) {
+			return rest.Scheme{}, errors.New(`an API key needs a "name", and must be "in" header, query or cookie`)
+		}
+		return rest.Scheme{In: in, Key: scheme.Name}, nil
+	case "http":
+		usual := map[string]string{"basic": "Basic", "bearer": "Bearer", "": "Bearer"}
+		return rest.Scheme{Prefix: cmp.Or(usual[strings.ToLower(scheme.Scheme)], scheme.Scheme)}, nil
+	case "oauth2", "openidconnect":
+		bearer := rest.Scheme{Prefix: "Bearer"}
+		if flows := scheme.Flows; flows != nil && flows.ClientCredentials != nil {
+			bearer.TokenURL = flows.ClientCredentials.TokenURL
+		}
+		return bearer, nil
+	case "mutualtls":
+		return rest.Scheme{}, nil
+	}
+	return rest.Scheme{}, fmt.Errorf("its type, %q, is not known", node.Get("type").Text())
+}
+
+// security returns the operation's alternatives, among the schemes that can be used.
+func (o *operation) security() [][]rest.Requirement {
+	var alternatives [][]rest.Requirement
+	stated := o.inherited("security")
+	for _, alternative := range stated.Items() {
+		requirements := []rest.Requirement{}
+		for name, scopes := range alternative.Members() {
+			if i := slices.IndexFunc(o.service.Schemes, func(s rest.Scheme) bool { return s.Name == name }); i >= 0 {
+				requirement := rest.Requirement{Scheme: name}
+				if o.service.Schemes[i].Prefix == "Bearer" {
+					requirement.Scopes = scopes.Texts()
+				}
+				requirements = append(requirements, requirement)
+			}
+		}
+		alternatives = append(alternatives, requirements)
+	}
+	// Many documents define a scheme and never say where it applies. A user who sets its variable means it to be sent.
+	if !stated.Exists() && !o.statesSecurity && len(o.service.Schemes) > 0 {
+		for _, scheme := range o.service.Schemes {
+			alternatives = append(alternatives, []rest.Requirement{{Scheme: scheme.Name}})
+		}
+		alternatives = append(alternatives, []rest.Requirement{})
+	}
+	return alternatives
+}

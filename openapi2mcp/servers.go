@@ -1,0 +1,126 @@
+package openapi2mcp
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
+)
+
+func readServers(list jsontree.Node) openapi3.Servers {
+	var servers openapi3.Servers
+	for _, node := range list.Items() {
+		server := &openapi3.Server{URL: strings.TrimSpace(node.Get("url").Text()), Variables: map[string]*openapi3.ServerVariable{}}
+		for name, variable := range node.Get("variables").Members() {
+			server.Variables[name] = &openapi3.ServerVariable{Default: variable.Get("default").Text(), Enum: variable.Get("enum").Texts()}
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
+// chooseServer settles the server that operations use unless they name their own.
+func (d *document) chooseServer() error {
+	servers := readServers(d.root.Get("servers"))
+	if d.swagger {
+		servers = d.swaggerServers(d.root.Get("schemes").Texts())
+	}
+	if err := d.checkVariables(servers); err != nil {
+		return err
+	}
+	d.service.Server = d.serverURL(servers)
+	if d.options.BaseURL != "" || d.options.Mock || isURL(d.service.Server) && !strings.Contains(d.service.Server, "{") {
+		return nil
+	}
+	if i := slices.IndexFunc(d.operations, func(o *operation) bool { return !isURL(o.server()) }); i >= 0 {
+		d.warn(ruleServer, d.root, "the document's server, %q, is not a whole URL, so calls will fail; pass --base-url", d.service.Server)
+	}
+	return nil
+}
+
+// checkVariables refuses a value that no server would use, since calls would silently go to the default.
+func (d *document) checkVariables(servers openapi3.Servers) error {
+	if len(d.options.ServerVariables) == 0 {
+		return nil
+	}
+	for _, o := range d.operations {
+		servers = append(servers, o.servers()...)
+	}
+	known := map[string]*openapi3.ServerVariable{}
+	for _, server := range slices.Backward(servers) {
+		names, _ := server.ParameterNames() // A template with an open brace has none.
+		for _, name := range names {
+			known[name] = server.Variables[name]
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.options.ServerVariables)) {
+		variable, declared := known[name]
+		if !declared {
+			return fmt.Errorf("no server has the variable %q%s", name, nearest.Hint(name, slices.Sorted(maps.Keys(known))))
+		}
+		if value := d.options.ServerVariables[name]; variable != nil && len(variable.Enum) > 0 && !slices.Contains(variable.Enum, value) {
+			return fmt.Errorf("the server variable %s must be one of %s, not %q", name, strings.Join(variable.Enum, ", "), value)
+		}
+	}
+	return nil
+}
+
+// serverURL returns the first server that has all the variables given, or else the first, with its variables filled in.
+func (d *document) serverURL(servers openapi3.Servers) string {
+	server := &openapi3.Server{URL: "/"} // The default of the OpenAPI Object.
+	if len(servers) > 0 {
+		server = servers[max(0, slices.IndexFunc(servers, func(s *openapi3.Server) bool {
+			for name := range d.options.ServerVariables {
+				if !strings.Contains(s.URL, "{"+name+"}") {
+					return false
+				}
+			}
+			return true
+		}))]
+	}
+	var values []string
+	for name, value := range d.options.ServerVariables {
+		values = append(values, "{"+name+"}", value)
+	}
+	for name, variable := range server.Variables {
+		values = append(values, "{"+name+"}", variable.Default)
+	}
+	address := strings.NewReplacer(values...).Replace(server.URL)
+
+	if home, err := url.Parse(d.root.File()); err == nil && isURL(d.root.File()) && !isURL(address) {
+		if resolved, err := home.Parse(address); err == nil {
+			return resolved.String()
+		}
+	}
+	if strings.HasPrefix(address, "//") {
+		return "https:" + address
+	}
+	return address
+}
+
+// servers returns those that the operation or its path names.
+func (o *operation) servers() openapi3.Servers {
+	if schemes := o.node.Get("schemes").Texts(); o.swagger && len(schemes) > 0 {
+		return o.swaggerServers(schemes)
+	}
+	if own := readServers(o.node.Get("servers")); len(own) > 0 {
+		return own
+	}
+	return readServers(o.pathItem.Get("servers"))
+}
+
+// server returns "" for an operation that uses the document's.
+func (o *operation) server() string {
+	if servers := o.servers(); len(servers) > 0 {
+		if address := o.serverURL(servers); address != o.service.Server {
+			return address
+		}
+	}
+	return ""
+}
