@@ -7,6 +7,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -17,15 +18,6 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
-// Options say how a [Server] introduces itself.
-type Options struct {
-	Name, Title, Version string
-
-	// Instructions tell a model how to use the tools. A toolset that has a method
-	// Instructions() string is asked instead, each time a client connects.
-	Instructions string
-}
-
 // A Server serves one toolset to any number of clients, on any mix of transports.
 type Server struct {
 	tools    skillspec.Toolset
@@ -33,25 +25,24 @@ type Server struct {
 	list     atomic.Pointer[toolList]
 }
 
-// New returns a server for tools. It asks nothing of them until a client does.
-func New(tools skillspec.Toolset, options Options) *Server {
+// New returns a server for tools, which introduces itself by [skillspec.AboutOf].
+// The instructions are read again for each client.
+func New(tools skillspec.Toolset) *Server {
 	s := &Server{tools: tools}
 	s.list.Store(newToolList())
 
 	hooks := &server.Hooks{}
 	hooks.AddAfterListTools(s.listTools)
 	hooks.AddBeforeCallTool(redirectToStandIn)
-	if guide, ok := skillspec.As[interface{ Instructions() string }](tools); ok {
-		hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
-			result.Instructions = guide.Instructions()
-		})
-		hooks.AddAfterDiscover(func(_ context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
-			result.Instructions = guide.Instructions()
-		})
-	}
-	s.protocol = server.NewMCPServer(options.Name, options.Version,
-		server.WithTitle(options.Title),
-		server.WithInstructions(options.Instructions),
+	hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		result.Instructions = skillspec.AboutOf(tools).Instructions
+	})
+	hooks.AddAfterDiscover(func(_ context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
+		result.Instructions = skillspec.AboutOf(tools).Instructions
+	})
+	about := skillspec.AboutOf(tools)
+	s.protocol = server.NewMCPServer(cmp.Or(about.Name, "skillet"), cmp.Or(about.Version, "0"),
+		server.WithTitle(about.Title),
 		server.WithToolCapabilities(true),
 		server.WithHooks(hooks),
 	)

@@ -1,0 +1,10 @@
+// Skillet gives AI agents tools they can use. Run "skillet --help".
+package main
+
+import (
+	"os"
+
+	"github.com/skillet/skillet/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args)) }

@@ -1,0 +1,75 @@
+// Package cli is the skillet command. Each subcommand has a file.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Main runs the command line and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	root := newRoot()
+	root.SetArgs(args[1:])
+	// Linked under the name of a command group, the binary acts as that group.
+	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); name == "gen" || name == "skill" {
+		root.SetArgs(slices.Concat([]string{name}, args[1:]))
+	}
+	command, err := root.ExecuteContextC(ctx)
+	return report(command, err)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "skillet",
+		Short: "Give AI agents tools they can use",
+		Long:  "Skillet turns OpenAPI documents and MCP servers into tools that agents can use, and checks them.",
+		Example: `  skillet gen serve openapi.yaml          serve an API to an agent
+  skillet gen serve openapi.yaml --mock   try it with no network`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.AddCommand(
+		group("gen", "Turn sources into an MCP server", newServe()),
+	)
+	return root
+}
+
+// group returns a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	parent := &cobra.Command{Use: name, Short: short, Version: version(), SuggestionsMinimumDistance: 2}
+	parent.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return parent.Help()
+		}
+		hint := ""
+		if near := parent.SuggestionsFor(args[0]); len(near) > 0 {
+			hint = fmt.Sprintf(" (did you mean %q?)", near[0])
+		}
+		return usagef("unknown command %q%s", args[0], hint)
+	}
+	parent.AddCommand(commands...)
+	return parent
+}
+
+// version is the module's, which Go records from the tag or commit that was built.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return "0.0.0-dev"
+}

@@ -1,0 +1,100 @@
+// Package selector picks tools by name, tag, method, path or class.
+package selector
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/nearest"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A Selector is a test of one tool.
+type Selector struct {
+	text    string
+	matches func(*skillspec.Summary) bool
+}
+
+func (s Selector) String() string { return s.text }
+
+// Matches reports whether s picks the tool.
+func (s Selector) Matches(tool *skillspec.Summary) bool { return s.matches(tool) }
+
+// Parse reads a name glob, tag:GLOB, method:GET, path:GLOB or class:read, write or destructive.
+// Methods and classes may be alternatives joined by |.
+func Parse(text string) (Selector, error) {
+	kind, value, qualified := strings.Cut(text, ":")
+	if !qualified {
+		kind, value = "name", text
+	}
+	s := Selector{text: text}
+	switch {
+	case value == "":
+		return s, fmt.Errorf("the selector %q selects nothing; give a name, a glob, or a value after the colon", text)
+	case kind == "name":
+		pattern := glob(value, ".")
+		s.matches = func(tool *skillspec.Summary) bool { return pattern.MatchString(tool.Name) }
+	case kind == "tag":
+		pattern := glob(strings.ToLower(value), ".")
+		s.matches = func(tool *skillspec.Summary) bool {
+			return slices.ContainsFunc(tool.Tags, func(tag string) bool { return pattern.MatchString(strings.ToLower(tag)) })
+		}
+	case kind == "path":
+		pattern := glob(value, "[^/]")
+		s.matches = func(tool *skillspec.Summary) bool { return tool.Method != "" && pattern.MatchString(tool.Path) }
+	case kind == "method":
+		methods := strings.Split(strings.ToUpper(value), "|")
+		s.matches = func(tool *skillspec.Summary) bool {
+			return tool.Method != "" && slices.Contains(methods, strings.ToUpper(tool.Method))
+		}
+	case kind == "class":
+		classes := strings.Split(value, "|")
+		for _, class := range classes {
+			if !slices.Contains([]skillspec.Class{skillspec.Read, skillspec.Write, skillspec.Destructive}, skillspec.Class(class)) {
+				return s, fmt.Errorf("in the selector %q, the class must be read, write or destructive", text)
+			}
+		}
+		s.matches = func(tool *skillspec.Summary) bool { return slices.Contains(classes, string(tool.Class)) }
+	default:
+		return s, fmt.Errorf("the selector %q must be a name, or start with tag:, method:, path: or class:%s",
+			text, nearest.Hint(kind, []string{"tag", "method", "path", "class"}))
+	}
+	return s, nil
+}
+
+// glob knows *, ** and ?, and takes all else literally, since paths hold braces.
+// One is the class of characters that * and ? stand for. /a/** matches /a itself too.
+func glob(pattern, one string) *regexp.Regexp {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+	wildcards := strings.NewReplacer(`/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, one+"*", `\?`, one)
+	return regexp.MustCompile("^(?s:" + wildcards.Replace(quoted) + ")$")
+}
+
+// A List picks what any of its selectors does.
+type List []Selector
+
+// ParseList parses each text.
+func ParseList(texts []string) (List, error) {
+	list := make(List, len(texts))
+	for i, text := range texts {
+		var err error
+		if list[i], err = Parse(strings.TrimSpace(text)); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+// Matches reports whether any selector picks the tool.
+func (l List) Matches(tool *skillspec.Summary) bool {
+	return slices.ContainsFunc(l, func(s Selector) bool { return s.Matches(tool) })
+}
+
+// Idle returns the selectors that pick none of the tools, and so are probably mistyped.
+func (l List) Idle(tools []skillspec.Summary) List {
+	return slices.DeleteFunc(slices.Clone(l), func(s Selector) bool {
+		return slices.ContainsFunc(tools, func(tool skillspec.Summary) bool { return s.Matches(&tool) })
+	})
+}
