@@ -101,8 +101,8 @@ func (b *toolbox) Call(ctx context.Context, name string, arguments json.RawMessa
 	return nil, fmt.Errorf("wrapped: %w", skillspec.UnknownTool(name, summaries))
 }
 
-func newServer(tools skillspec.Toolset) *mcpserver.Server {
-	return mcpserver.New(tools, mcpserver.Options{Name: "box", Title: "Toolbox", Version: "1.2", Instructions: "Be brief."})
+func (*toolbox) About() skillspec.About {
+	return skillspec.About{Name: "box", Title: "Toolbox", Version: "1.2", Instructions: "Be brief."}
 }
 
 // await receives from a channel. Its deadline only turns a hang into a failure.

@@ -12,7 +12,7 @@ import (
 )
 
 func TestHostAndOrigin(t *testing.T) {
-	handler := newServer(newToolbox()).Handler(mcpserver.HTTPOptions{
+	handler := mcpserver.New(newToolbox()).Handler(mcpserver.HTTPOptions{
 		AllowedHosts:   []string{"MCP.test", "port.test:8443"},
 		AllowedOrigins: []string{"https://app.test/"},
 	})
@@ -51,7 +51,7 @@ func TestHostAndOrigin(t *testing.T) {
 }
 
 func TestRefusalsSayWhy(t *testing.T) {
-	url := loopback(t, newServer(newToolbox()))
+	url := loopback(t, mcpserver.New(newToolbox()))
 	for _, test := range []struct {
 		path, body, version string
 		status              int
@@ -72,7 +72,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 }
 
 func TestBodyLimit(t *testing.T) {
-	server := newServer(newToolbox())
+	server := mcpserver.New(newToolbox())
 	p, _ := connect(t, server, "streamable", modern)
 	expect(t, p.ask(call(modern, 1, "fail", `{"file":"`+strings.Repeat("A", 5<<20)+`"}`)), "/error/message", `"the upstream is down"`)
 
@@ -89,7 +89,7 @@ func TestBodyLimit(t *testing.T) {
 
 func TestOneClientCannotCancelAnother(t *testing.T) {
 	box := newToolbox()
-	url := loopback(t, newServer(box))
+	url := loopback(t, mcpserver.New(box))
 	p := streamablePeer(t, url, modern)
 	p.send(call(modern, 1, "wait", "{}"))
 	await(t, box.started, "the call")
@@ -103,7 +103,7 @@ func TestOneClientCannotCancelAnother(t *testing.T) {
 }
 
 func TestStreamableSessionHearsOfChanges(t *testing.T) {
-	server := newServer(newToolbox())
+	server := mcpserver.New(newToolbox())
 	url := loopback(t, server)
 	session := post(t.Context(), url, legacy, "", greeting(legacy)).header.Get("Mcp-Session-Id")
 	stream := &peer{t: t, messages: fetch(t.Context(), http.MethodGet, url+"/mcp", "", "Mcp-Session-Id", session).messages}
@@ -118,7 +118,7 @@ func TestStreamableSessionHearsOfChanges(t *testing.T) {
 func TestServeDrainsCallsAndClosesStreams(t *testing.T) {
 	box := newToolbox()
 	ctx, stop := context.WithCancel(t.Context())
-	url, served := listen(ctx, newServer(box), mcpserver.HTTPOptions{})
+	url, served := listen(ctx, mcpserver.New(box), mcpserver.HTTPOptions{})
 
 	streamable, sse := streamablePeer(t, url, modern), ssePeer(t, url)
 	for _, p := range []*peer{streamable, sse} {

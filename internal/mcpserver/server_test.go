@@ -47,7 +47,7 @@ func realClient(t *testing.T, server *mcpserver.Server, kind, version string) *c
 func TestRealClient(t *testing.T) {
 	everywhere(t, bothEras, func(t *testing.T, kind, version string) {
 		box := newToolbox()
-		c := realClient(t, newServer(box), kind, version)
+		c := realClient(t, mcpserver.New(box), kind, version)
 		defer func() { _ = c.Close() }()
 		call := func(ctx context.Context, name string) (*mcp.CallToolResult, error) {
 			return c.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: map[string]any{"n": 1}}})
@@ -88,7 +88,7 @@ func TestResultsFitTheVersion(t *testing.T) {
 		return before
 	}
 	everywhere(t, mcp.ValidProtocolVersions, func(t *testing.T, transport, version string) {
-		p, hello := connect(t, newServer(newToolbox()), transport, version)
+		p, hello := connect(t, mcpserver.New(newToolbox()), transport, version)
 		expect(t, hello, "/result/protocolVersion", since(version, modern, "", strconv.Quote(version)),
 			"/result/capabilities/tools/listChanged", "true")
 
@@ -117,7 +117,7 @@ func TestListFitsTheVersion(t *testing.T) {
 	}
 	box.add(tool)
 	box.add(skillspec.Tool{Name: "array", InputSchema: []byte("{\r\n\"type\": \"object\"\n}"), OutputSchema: []byte(`{"type":"array"}`)})
-	server := newServer(box)
+	server := mcpserver.New(box)
 	if box.described.Load() != 0 {
 		t.Error("tools were described before a client asked")
 	}
@@ -141,7 +141,7 @@ func TestListFitsTheVersion(t *testing.T) {
 
 func TestListKeepsOrderAndReportsFailure(t *testing.T) {
 	box := &toolbox{}
-	server := newServer(box)
+	server := mcpserver.New(box)
 	p := stdioPeer(t, server)
 	list := func() jsontree.Node { return p.ask(request(modern, 1, "tools/list")) }
 	expect(t, list(), "/result/tools", "[]")
@@ -162,7 +162,7 @@ func TestListKeepsOrderAndReportsFailure(t *testing.T) {
 
 func TestCalls(t *testing.T) {
 	everywhere(t, bothEras, func(t *testing.T, transport, version string) {
-		p, _ := connect(t, newServer(newToolbox()), transport, version)
+		p, _ := connect(t, mcpserver.New(newToolbox()), transport, version)
 		const arguments = `{"z":9007199254740993,"huge":1e400,"html":"<&>"}`
 		expect(t, p.ask(call(version, "9007199254740993", "echo", arguments)), "/id", "9007199254740993", "/result/structuredContent", arguments)
 		expect(t, p.ask(call(version, 1, "panic", "{}")), "/error/code", "-32603", "/error/message", `"internal error: out of order"`)
@@ -177,7 +177,7 @@ func TestCalls(t *testing.T) {
 func TestCancellationNotice(t *testing.T) {
 	everywhere(t, []string{legacy}, func(t *testing.T, transport, version string) {
 		box := newToolbox()
-		p, _ := connect(t, newServer(box), transport, version)
+		p, _ := connect(t, mcpserver.New(box), transport, version)
 		p.send(call(version, 1, "wait", "{}"))
 		await(t, box.started, "the call")
 		p.send(cancellation(1))
@@ -187,7 +187,7 @@ func TestCancellationNotice(t *testing.T) {
 
 func TestBatch(t *testing.T) {
 	everywhere(t, []string{mcp.ProtocolVersion20250326}, func(t *testing.T, transport, version string) {
-		p, _ := connect(t, newServer(newToolbox()), transport, version)
+		p, _ := connect(t, mcpserver.New(newToolbox()), transport, version)
 		batch := []string{call(version, 1, "echo", `{}`), cancellation(9), request(version, 2, "tools/list"), "5"}
 		expect(t, p.ask("["+strings.Join(batch, ",")+"]"),
 			"/0/result", `{"content":[{"type":"text","text":"{}"}]}`, "/1/result/tools/0/name", `"wait"`, "/2/error/code", "-32600", "/3", "")
@@ -198,7 +198,7 @@ func TestBatch(t *testing.T) {
 func TestSubscriptions(t *testing.T) {
 	const tag = "/params/_meta/io.modelcontextprotocol~1subscriptionId"
 	everywhere(t, []string{modern}, func(t *testing.T, transport, version string) {
-		server := newServer(newToolbox())
+		server := mcpserver.New(newToolbox())
 		p, _ := connect(t, server, transport, version)
 		expect(t, p.ask(subscription(1, `{"promptsListChanged":true}`)), "/params/notifications", "{}")
 		expect(t, p.next(), "/id", "1", "/result/resultType", `"complete"`)
@@ -221,7 +221,7 @@ func TestSubscriptions(t *testing.T) {
 
 func TestToolsChangedAfterHandshake(t *testing.T) {
 	for _, transport := range []string{"stdio", "sse"} {
-		server := newServer(newToolbox())
+		server := mcpserver.New(newToolbox())
 		p, _ := connect(t, server, transport, legacy)
 		server.ToolsChanged()
 		expect(t, p.next(), "/method", `"notifications/tools/list_changed"`, "/params/_meta", "")
@@ -233,9 +233,9 @@ type guide struct {
 	edition int
 }
 
-func (g *guide) Instructions() string {
-	g.edition++
-	return fmt.Sprint("edition ", g.edition)
+func (g *guide) About() skillspec.About {
+	defer func() { g.edition++ }()
+	return skillspec.About{Instructions: fmt.Sprint("edition ", g.edition)}
 }
 
 type wrapper struct{ skillspec.Toolset }
@@ -243,7 +243,7 @@ type wrapper struct{ skillspec.Toolset }
 func (w wrapper) Unwrap() skillspec.Toolset { return w.Toolset }
 
 func TestInstructionsAreReadOnConnecting(t *testing.T) {
-	server := newServer(wrapper{&guide{Toolset: newToolbox()}})
+	server := mcpserver.New(wrapper{&guide{Toolset: newToolbox()}})
 	for i, version := range bothEras {
 		_, hello := connect(t, server, "stdio", version)
 		expect(t, hello, "/result/instructions", fmt.Sprintf(`"edition %d"`, i+1))

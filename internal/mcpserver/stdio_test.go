@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/skillspec"
 )
 
 func TestStdioAnswersEverythingBeforeItEnds(t *testing.T) {
 	const calls = 80
 	box := newToolbox()
-	p := stdioPeer(t, newServer(box))
+	p := stdioPeer(t, mcpserver.New(box))
 	for id := range calls {
 		p.send(call(modern, id, "wait", "{}"))
 		await(t, box.started, "a call beside those that hang")
@@ -34,7 +35,7 @@ func TestStdioAnswersEverythingBeforeItEnds(t *testing.T) {
 
 func TestStdioDoesNotAnswerCancelledRequests(t *testing.T) {
 	box := newToolbox()
-	p := stdioPeer(t, newServer(box))
+	p := stdioPeer(t, mcpserver.New(box))
 	p.send(call(modern, `"1"`, "wait", "{}") + "\n" + call(modern, 1, "wait", "{}") + "\n" + cancellation(1))
 	await(t, box.cancelled, "the tool to be cancelled")
 	p.ask(subscription(2, `{"toolsListChanged":true}`))
@@ -53,7 +54,7 @@ func TestStdioTakesUntidyInput(t *testing.T) {
 		"[" + cancellation(9) + "]\nnot JSON\n" +
 		call(version, 1, "echo", "{}")
 	var out strings.Builder
-	if err := newServer(newToolbox()).ServeStdio(t.Context(), strings.NewReader(in), &out); err != nil {
+	if err := mcpserver.New(newToolbox()).ServeStdio(t.Context(), strings.NewReader(in), &out); err != nil {
 		t.Fatal(err)
 	}
 	p := &peer{t: t, messages: lines(io.NopCloser(strings.NewReader(out.String())), "")}
@@ -64,7 +65,7 @@ func TestStdioTakesUntidyInput(t *testing.T) {
 }
 
 func TestStdioLineLimit(t *testing.T) {
-	p := stdioPeer(t, newServer(newToolbox()))
+	p := stdioPeer(t, mcpserver.New(newToolbox()))
 	expect(t, p.ask(strings.Repeat("x", 65<<20)), "/error/message", `"the message is larger than the limit of 64 MiB"`)
 	upload := `{"file":"` + strings.Repeat("A", 300_000) + `"}`
 	expect(t, p.ask(call(modern, 1, "echo", upload)), "/result/structuredContent", upload)
@@ -75,7 +76,7 @@ func TestStdioStopsEarly(t *testing.T) {
 		box, served := newToolbox(), make(chan error, 1)
 		in, toServer := io.Pipe()
 		t.Cleanup(func() { _ = in.Close() })
-		go func() { served <- newServer(box).ServeStdio(ctx, in, out) }()
+		go func() { served <- mcpserver.New(box).ServeStdio(ctx, in, out) }()
 		must(fmt.Fprintln(toServer, call(modern, 1, "wait", "{}")))
 		await(t, box.started, "the call")
 		return box, toServer, served
@@ -104,7 +105,7 @@ func TestStdioStopsEarly(t *testing.T) {
 func BenchmarkStdioCall(b *testing.B) {
 	for _, version := range bothEras {
 		b.Run(version, func(b *testing.B) {
-			from, to := stdioPipes(b, newServer(newToolbox()))
+			from, to := stdioPipes(b, mcpserver.New(newToolbox()))
 			answers := bufio.NewReader(from)
 			line := []byte(call(version, 1, "echo", `{"text":"`+strings.Repeat("x", 1000)+`"}`) + "\n")
 			b.ReportAllocs()
@@ -134,7 +135,7 @@ func BenchmarkStdioList(b *testing.B) {
 	tools := catalogue{schema: []byte(`{"type":"object","description":"` + strings.Repeat("x", 4400) + `"}`)}
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := newServer(tools).ServeStdio(b.Context(), strings.NewReader(request(modern, 1, "tools/list")), io.Discard); err != nil {
+		if err := mcpserver.New(tools).ServeStdio(b.Context(), strings.NewReader(request(modern, 1, "tools/list")), io.Discard); err != nil {
 			b.Fatal(err)
 		}
 	}

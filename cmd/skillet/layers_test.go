@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the bottom up. One may import only those in an earlier row.
+var layers = [][]string{
+	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/expand"},
+	{"internal/textfile", "internal/schema", "internal/secret"},
+	{"skillspec"},
+	{"internal/derived", "internal/exchange", "internal/search"},
+	{"internal/mcpserver", "internal/rest", "internal/selector"},
+	{"openapi2mcp"},
+	{"internal/cli", "internal/corpus"},
+	{"cmd/skillet"},
+}
+
+func TestImportsPointDownward(t *testing.T) {
+	const module = "github.com/skillet/skillet/"
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	layerOf := func(name string) int {
+		return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, name) })
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		importer := strings.TrimPrefix(paths[0], module)
+		if layerOf(importer) < 0 {
+			t.Errorf("%s has no layer", importer)
+			continue
+		}
+		for _, path := range paths[1:] {
+			if imported, ours := strings.CutPrefix(path, module); ours && layerOf(imported) >= layerOf(importer) {
+				t.Errorf("%s imports %s, which is not below it", importer, imported)
+			}
+		}
+	}
+}
