@@ -45,15 +45,15 @@ func shapeOf(path string) string {
 }
 
 func collections(tools []skillspec.Summary) map[collection]*skillspec.Summary {
-	lists := map[collection]*skillspec.Summary{}
+	found := map[collection]*skillspec.Summary{}
 	for i := range tools {
 		if tool := &tools[i]; tool.Method == http.MethodGet && !endsInParameter(tool.Path) {
-			if at := collectionAt(tool, tool.Path); lists[at] == nil || lists[at].Deprecated {
-				lists[at] = tool
+			if at := collectionAt(tool, tool.Path); found[at] == nil || found[at].Deprecated {
+				found[at] = tool
 			}
 		}
 	}
-	return lists
+	return found
 }
 
 func endsInParameter(path string) bool {
@@ -87,9 +87,9 @@ func (x *Index) needs(tool *skillspec.Summary) []Need {
 
 // lister returns the tool that lists the collection at path, or nil.
 func (x *Index) lister(tool *skillspec.Summary, path string) *skillspec.Summary {
-	lists, at := x.collections(), collectionAt(tool, path)
+	known, at := x.collections(), collectionAt(tool, path)
 	for _, suffix := range []string{"", "s", "/list", "/search"} {
-		if list := lists[collection{at.source, at.shape + suffix}]; list != nil {
+		if list := known[collection{at.source, at.shape + suffix}]; list != nil {
 			return list
 		}
 	}
@@ -99,7 +99,7 @@ func (x *Index) lister(tool *skillspec.Summary, path string) *skillspec.Summary 
 		return nil
 	}
 	var best *skillspec.Summary
-	for other, list := range lists {
+	for other, list := range known {
 		if other.source == at.source && strings.HasSuffix(other.shape, last) && !list.Deprecated &&
 			strings.HasPrefix(other.shape, at.shape[:len(at.shape)-len(last)]) && (best == nil || simpler(list, best)) {
 			best = list

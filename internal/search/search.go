@@ -1,9 +1,10 @@
 // Package search finds the tools that answer a request in plain words, offline and with no model.
+// docs/ranking.md tells how.
 package search
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/skillet/skillet/skillspec"
@@ -11,45 +12,86 @@ import (
 
 // An Index searches a fixed list of tools. It is safe for concurrent use.
 type Index struct {
-	tools       []skillspec.Summary
+	tools    []skillspec.Summary
+	profiles []profile // by tool
+	lexicon  *lexicon
+
+	vocabulary
+	spellings map[string]term // the folded words that each term stands for
+	postings  [][]posting     // by term, in the order of the tools
+	rarity    []float32       // by term
+
 	collections func() map[collection]*skillspec.Summary
 }
 
 // A Hit is a tool that matches a query.
 type Hit struct {
-	Tool  *skillspec.Summary
+	Tool *skillspec.Summary
+
+	// Needs holds at most two ids of the tool's path, the last in the path first.
 	Needs []Need
 }
 
 // New indexes tools. It keeps the slice, which must not change afterwards.
 func New(tools []skillspec.Summary) *Index {
-	return &Index{tools, sync.OnceValue(func() map[collection]*skillspec.Summary { return collections(tools) })}
+	x := &Index{
+		tools:       tools,
+		profiles:    make([]profile, len(tools)),
+		lexicon:     newLexicon(),
+		vocabulary:  vocabulary{terms: map[string]term{}},
+		spellings:   map[string]term{},
+		collections: sync.OnceValue(func() map[collection]*skillspec.Summary { return collections(tools) }),
+	}
+	x.build()
+	return x
 }
 
-// Search returns at most limit tools, the best first. An empty query gives the first tools.
+// Search returns at most limit tools: those that the query names exactly, then
+// the best matches, with the deprecated among them last. An empty query gives the first tools.
 func (x *Index) Search(query string, limit int) []Hit {
-	wanted := map[string]bool{}
-	for word := range words(query) {
-		wanted[stem(fold(word))] = true
+	if limit <= 0 {
+		return nil
 	}
-	var hits []Hit
-	score := map[*skillspec.Summary]int{}
-	for i := range x.tools {
+	found := x.named(strings.TrimSpace(query), limit)
+	exact := len(found)
+	for _, c := range x.rank(x.understand(query)) {
+		if len(found) == limit {
+			break
+		}
+		if !slices.Contains(found[:exact], c.tool) {
+			found = append(found, c.tool)
+		}
+	}
+	var hits, deprecated []Hit
+	for place, i := range found {
+		if hit := (Hit{&x.tools[i], x.needs(&x.tools[i])}); hit.Tool.Deprecated && place >= exact {
+			deprecated = append(deprecated, hit)
+		} else {
+			hits = append(hits, hit)
+		}
+	}
+	return append(hits, deprecated...)
+}
+
+// named returns the tools whose name, operation or path is text. The empty text names every tool.
+func (x *Index) named(text string, limit int) []int {
+	method, path := "", text
+	if fields := strings.Fields(text); len(fields) == 2 {
+		method, path = fields[0], fields[1]
+	}
+	isPath, shape := strings.HasPrefix(path, "/"), shapeOf(path)
+	var exact, near []int
+	for i := 0; i < len(x.tools) && len(exact) < limit; i++ {
 		tool := &x.tools[i]
-		headline, _ := splitDescription(tool.Description)
-		for word := range words(tool.Name + " " + headline) {
-			if wanted[stem(fold(word))] {
-				score[tool]++
-			}
-		}
-		if score[tool] > 0 || len(wanted) == 0 {
-			hits = append(hits, Hit{Tool: tool})
+		_, own := splitName(tool.Name)
+		located := isPath && tool.Path != "" && (method == "" || strings.EqualFold(method, tool.Method))
+		switch {
+		case text == "" || text == tool.Name || located && path == tool.Path:
+			exact = append(exact, i)
+		case strings.EqualFold(text, tool.Name) || strings.EqualFold(text, own) || located && shape == shapeOf(tool.Path):
+			near = append(near, i)
 		}
 	}
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(score[b.Tool], score[a.Tool]) })
-	hits = hits[:max(0, min(limit, len(hits)))]
-	for i := range hits {
-		hits[i].Needs = x.needs(hits[i].Tool)
-	}
-	return hits
+	found := append(exact, near...) //nolint:gocritic // exact is not used again
+	return found[:min(limit, len(found))]
 }
