@@ -24,15 +24,14 @@ func (o *operation) answer() *rest.Answer {
 			continue
 		}
 		node, _ := o.refs.follow(written)
-		for mediaType := range node.Get("content").Members() {
-			offered = append(offered, mediaType)
-		}
+		offered = append(offered, mediaTypes(node)...)
 		if lowest == "" || code < lowest {
 			lowest, response = code, node
 		}
 	}
 	if answer.Status, _ = strconv.Atoi(lowest); lowest == "" {
 		response, _ = o.refs.follow(responses.Get("default"))
+		offered = mediaTypes(response)
 	}
 
 	var described, example jsontree.Node
@@ -61,6 +60,13 @@ func (o *operation) answer() *rest.Answer {
 		}
 	}
 	return answer
+}
+
+func mediaTypes(response jsontree.Node) (offered []string) {
+	for mediaType := range response.Get("content").Members() {
+		offered = append(offered, mediaType)
+	}
+	return offered
 }
 
 // example returns the first that a Media Type Object gives.

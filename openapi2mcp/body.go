@@ -53,7 +53,12 @@ func (o *operation) body(declared []parameter) (*body, error) {
 	if b.Encoding == rest.Text {
 		b.schema = b.schema.Annotate(chosen.node)
 	}
-	b.readProperties(func(f *rest.Field) { readEncoding(f, chosen.node.Get("encoding").Get(f.Name)) })
+	b.readProperties(func(in *input) {
+		readEncoding(&in.Field, chosen.node.Get("encoding").Get(in.Name))
+		// From 3.1, a part that has no type is bytes (Encoding Object, "contentType").
+		in.Binary = isUntyped(in.schema) && (in.MediaType == "" && in.Style == "" && b.Encoding == rest.Multipart && o.version >= "3.1" ||
+			in.MediaType != "" && rest.EncodingOf(in.MediaType) == rest.Binary)
+	})
 	return b, nil
 }
 
@@ -72,9 +77,9 @@ func newBody(mediaType string, s *schema.Schema, required bool) *body {
 		b.Encoding = rest.Binary
 	case vague || b.Encoding == rest.JSON && strings.Contains(essence, "*"):
 		b.Encoding, b.MediaType = rest.JSON, "application/json"
-	case b.Encoding == rest.Binary && structured && !isMedia(essence):
+	case b.Encoding == rest.Binary && structured && !rest.IsMedia(essence):
 		b.Encoding = rest.JSON
-	case b.Encoding == rest.Binary && types == schema.TypeString && !isMedia(essence):
+	case b.Encoding == rest.Binary && types == schema.TypeString && !rest.IsMedia(essence):
 		b.Encoding = rest.Text
 	case b.Encoding == rest.JSONLines && types&schema.TypeObject != 0:
 		b.schema = schema.ArrayOf(s)
@@ -85,18 +90,17 @@ func newBody(mediaType string, s *schema.Schema, required bool) *body {
 	case types == 0 && !structured && (b.Encoding == rest.Form || b.Encoding == rest.Multipart) && len(s.Resolved().Alternatives()) == 0:
 		b.schema = retyped(s, schema.TypeObject)
 	}
-	if b.Encoding == rest.Binary {
+	switch wildcard := strings.Contains(essence, "*"); {
+	case b.Encoding == rest.Binary:
 		b.schema = base64Text(s)
-	} else if strings.Contains(essence, "*") && b.Encoding != rest.JSON {
-		b.MediaType = map[bool]string{true: multipartForm, false: "text/plain"}[b.Encoding == rest.Multipart]
+	case wildcard && b.Encoding == rest.Multipart:
+		b.MediaType = multipartForm
+	case wildcard && strings.HasSuffix(essence, "xml"):
+		b.MediaType = "application/xml"
+	case wildcard && b.Encoding != rest.JSON:
+		b.MediaType = "text/plain"
 	}
 	return b
-}
-
-// isMedia reports whether content of a type is bytes, whatever its schema says.
-func isMedia(essence string) bool {
-	kind, subtype, _ := strings.Cut(essence, "/")
-	return kind != "application" || slices.Contains([]string{"octet-stream", "pdf", "zip", "gzip", "x-tar"}, subtype)
 }
 
 // isBinary reports whether a schema stands for raw bytes, in the manner of 3.0 or of 3.1.
@@ -111,6 +115,14 @@ func isBinary(s *schema.Schema) bool {
 func isFile(s *schema.Schema) bool {
 	items := nonNull(s).Child("items")
 	return isBinary(s) || items != nil && isBinary(items)
+}
+
+// isUntyped reports whether a property, or each of its items, may be anything at all.
+func isUntyped(s *schema.Schema) bool {
+	if s = nonNull(s); s.Child("items") != nil {
+		s = nonNull(s.Child("items"))
+	}
+	return s.Types() == 0 && len(s.Properties()) == 0 && len(s.Alternatives()) == 0 && !s.Literal("contentEncoding").Exists()
 }
 
 func hasFiles(s *schema.Schema) bool {
@@ -161,7 +173,7 @@ func readEncoding(f *rest.Field, node jsontree.Node) {
 }
 
 // readProperties lists an object's properties. In a form, encode says how each is written, and files become base64.
-func (b *body) readProperties(encode func(*rest.Field)) {
+func (b *body) readProperties(encode func(*input)) {
 	object := nonNull(b.schema)
 	isForm := b.Encoding == rest.Form || b.Encoding == rest.Multipart
 	if b.extra = object.Child("additionalProperties"); object.Child("patternProperties") != nil {
@@ -177,7 +189,7 @@ func (b *body) readProperties(encode func(*rest.Field)) {
 	for _, property := range declared {
 		in := &input{rest.Field{Name: property.Name}, property.Schema, slices.Contains(object.Required(), property.Name)}
 		if isForm {
-			encode(&in.Field)
+			encode(in)
 			in.readFile()
 			files = files || in.Binary
 		}
@@ -193,7 +205,7 @@ func (b *body) readProperties(encode func(*rest.Field)) {
 		for _, property := range branch.Resolved().Properties() {
 			in := &input{Field: rest.Field{Name: property.Name}, schema: property.Schema}
 			if object.Property(in.Name) == nil && !slices.ContainsFunc(b.Fields, func(f rest.Field) bool { return f.Name == in.Name }) {
-				encode(&in.Field)
+				encode(in)
 				in.readFile()
 				b.Fields = append(b.Fields, in.Field)
 			}
@@ -204,19 +216,17 @@ func (b *body) readProperties(encode func(*rest.Field)) {
 // readFile makes a property of a form base64 if it stands for a file.
 func (in *input) readFile() {
 	s := nonNull(in.schema)
-	untyped := s.Types() == 0 && len(s.Properties()) == 0 && in.MediaType != "" && rest.EncodingOf(in.MediaType) == rest.Binary
-	if in.Binary = untyped || isFile(s); !in.Binary {
+	if in.Binary = in.Binary || isFile(s); !in.Binary {
 		return
 	}
-	const naming = "To name the file, give data:TYPE;name=NAME;base64,CONTENT."
+	const advice = "To name the file, give data:TYPE;name=NAME;base64,CONTENT."
 	if items := s.Child("items"); items != nil {
-		in.schema, s = describe(schema.ArrayOf(base64Text(items)).With("description", in.schema.Resolved().Literal("description").Text()), naming), nonNull(items)
+		in.schema, s = describe(schema.ArrayOf(base64Text(items)).With("description", in.schema.Resolved().Literal("description").Text()), advice), nonNull(items)
 	} else {
-		in.schema = describe(base64Text(in.schema), naming)
+		in.schema = describe(base64Text(in.schema), advice)
 	}
-	in.MediaType = cmp.Or(in.MediaType, s.Literal("contentMediaType").Text())
-	if in.MediaType == "application/octet-stream" { // The default, which says nothing of the file.
-		in.MediaType = ""
+	if stated := s.Literal("contentMediaType").Text(); stated != "application/octet-stream" { // That one says only "bytes".
+		in.MediaType = cmp.Or(in.MediaType, stated)
 	}
 }
 
@@ -224,8 +234,11 @@ func (in *input) readFile() {
 func (b *body) flatten(parameters []*input) bool {
 	object := nonNull(b.schema)
 	closed := b.extra != nil && b.extra.IsNever()
-	if len(b.properties) == 0 && (!closed || len(object.Alternatives()) > 0) || !object.Types().Admits(jsontree.Object) ||
-		slices.ContainsFunc(b.properties, func(in *input) bool { return sharesName(in.Name, parameters) }) {
+	freeForm := len(b.properties) == 0 && (!closed || len(object.Alternatives()) > 0)
+	clashes := slices.ContainsFunc(b.properties, func(in *input) bool {
+		return slices.ContainsFunc(parameters, func(parameter *input) bool { return parameter.Name == in.Name })
+	})
+	if freeForm || clashes || !object.Types().Admits(jsontree.Object) {
 		return false
 	}
 	for _, branch := range object.Alternatives() {

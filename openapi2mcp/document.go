@@ -26,6 +26,7 @@ const (
 // A document is an indexed OpenAPI description, with its overlays applied.
 type document struct {
 	root    jsontree.Node
+	version string // major and minor
 	swagger bool
 	options *Options
 	refs    *resolver
@@ -43,7 +44,10 @@ type document struct {
 }
 
 func parseDocument(ctx context.Context, location string, text []byte, options *Options) (*document, error) {
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+	switch content := bytes.TrimSpace(text); {
+	case len(content) == 0:
+		return nil, fmt.Errorf("%s: %w: it is empty", location, ErrNotOpenAPI)
+	case content[0] == '<':
 		return nil, fmt.Errorf("%s: %w: %s", location, ErrNotOpenAPI, describeMarkup(text))
 	}
 	root, err := textfile.Parse(location, text, options.CacheDir)
@@ -54,7 +58,7 @@ func parseDocument(ctx context.Context, location string, text []byte, options *O
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	d := &document{root: root, swagger: version == "2.0", options: options}
+	d := &document{root: root, version: version, swagger: version == "2.0", options: options}
 	if err := d.applyOverlays(); err != nil {
 		return nil, err
 	}
@@ -82,8 +86,8 @@ func versionOf(root jsontree.Node) (string, error) {
 	if !stated.IsScalar() {
 		return "", fmt.Errorf("%w: %s", ErrNotOpenAPI, describeData(root))
 	}
-	major, rest, _ := strings.Cut(strings.TrimSpace(stated.Text())+".0", ".")
-	minor, _, _ := strings.Cut(rest, ".")
+	major, after, _ := strings.Cut(strings.TrimSpace(stated.Text())+".0", ".")
+	minor, _, _ := strings.Cut(after, ".")
 	if version := major + "." + minor; version == "2.0" || major == "3" {
 		return version, nil
 	}

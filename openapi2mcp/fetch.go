@@ -17,7 +17,17 @@ import (
 const fetchTimeout = 2 * time.Minute
 
 func isURL(location string) bool {
-	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
+	scheme, _, found := strings.Cut(location, "://")
+	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
+}
+
+// parseURL is [url.Parse] with an error that does not repeat the text, which may hold a credential.
+func parseURL(location string) (*url.URL, error) {
+	address, err := url.Parse(location)
+	if err != nil {
+		return nil, fmt.Errorf("the document's URL is not valid: %w", errors.Unwrap(err))
+	}
+	return address, nil
 }
 
 // read returns the text at a location, and where it was found after any redirects.
@@ -26,9 +36,9 @@ func read(ctx context.Context, location string, options *Options) ([]byte, strin
 		text, err := textfile.Read(location)
 		return text, location, err
 	}
-	address, err := url.Parse(location)
+	address, err := parseURL(location)
 	if err != nil {
-		return nil, "", fmt.Errorf("the document's URL is not valid: %w", errors.Unwrap(err))
+		return nil, "", err
 	}
 	return fetch(ctx, address, options, true)
 }
@@ -39,13 +49,13 @@ func public(address *url.URL) string {
 }
 
 // fetch gets a document. Unless roam is set, it follows no redirect to another origin.
-func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) ([]byte, string, error) {
-	fail := func(err error) ([]byte, string, error) { return nil, "", fmt.Errorf("%s: %w", public(address), err) }
+func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) (text []byte, location string, err error) {
+	defer func() { err = textfile.Named(public(address), err) }()
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return fail(errors.Unwrap(err))
+		return nil, "", errors.Unwrap(err)
 	}
 	// The headers are meant for the API, and a document is often kept somewhere else.
 	if api, err := url.Parse(options.BaseURL); err == nil && rest.SameOrigin(api, address) {
@@ -60,21 +70,18 @@ func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) (
 	}}
 	response, err := client.Do(request)
 	if err != nil {
-		return fail(errors.Unwrap(err))
+		return nil, "", errors.Unwrap(err)
 	}
 	defer response.Body.Close()
 
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return fail(fmt.Errorf("%w: the server answered %s; --header goes with this request only if --base-url has the same origin", ErrNotOpenAPI, response.Status))
+		return nil, "", fmt.Errorf("%w: the server answered %s; --header goes with this request only if --base-url has the same origin", ErrNotOpenAPI, response.Status)
 	case status != http.StatusOK:
-		return fail(fmt.Errorf("%w: the server answered %s", ErrNotOpenAPI, response.Status))
+		return nil, "", fmt.Errorf("%w: the server answered %s", ErrNotOpenAPI, response.Status)
 	case rest.Essence(response.Header.Get("Content-Type")) == "text/event-stream":
-		return fail(fmt.Errorf("%w: it is an event stream", ErrNotOpenAPI))
+		return nil, "", fmt.Errorf("%w: it is an event stream", ErrNotOpenAPI)
 	}
-	text, err := textfile.Decode(response.Body, response.ContentLength)
-	if err != nil {
-		return fail(err)
-	}
-	return text, public(response.Request.URL), nil
+	text, err = textfile.Decode(response.Body, response.ContentLength)
+	return text, public(response.Request.URL), err
 }

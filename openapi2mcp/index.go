@@ -1,6 +1,7 @@
 package openapi2mcp
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -16,9 +17,17 @@ import (
 type operation struct {
 	*document
 	name, method, path string
-	node, pathItem     jsontree.Node
+	node               jsontree.Node
+	item               pathItem
 
 	findings []skillspec.Finding // complete once it has been read
+}
+
+// A pathItem is a Path Item Object, whose fields may stand beside its $ref as well as in the target.
+type pathItem struct{ written, target jsontree.Node }
+
+func (p pathItem) get(name string) jsontree.Node {
+	return cmp.Or(p.written.Get(name), p.target.Get(name))
 }
 
 // index finds the operations. Webhooks and callbacks are requests that the API makes, and so are not among them.
@@ -32,12 +41,12 @@ func (d *document) index() {
 			if strings.HasPrefix(path, "x-") || paths.Get(path) != written { // Of a repeated key, the last one counts.
 				continue
 			}
-			item, err := d.refs.follow(written)
+			target, err := d.refs.follow(written)
 			if err != nil {
 				d.findings = append(d.findings, dropped(err, written, path))
 			}
-			d.indexPath(path, item, item)
-			if item != written {
+			item := pathItem{written, target}
+			if d.indexPath(path, target, item); target != written {
 				d.indexPath(path, written, item)
 			}
 		}
@@ -46,7 +55,7 @@ func (d *document) index() {
 }
 
 // indexPath adds the operations that are written in holder, and belong to a Path Item Object.
-func (d *document) indexPath(path string, holder, item jsontree.Node) {
+func (d *document) indexPath(path string, holder jsontree.Node, item pathItem) {
 	add := func(method string, written jsontree.Node) {
 		node, err := d.refs.follow(written)
 		switch {
@@ -54,8 +63,8 @@ func (d *document) indexPath(path string, holder, item jsontree.Node) {
 			d.findings = append(d.findings, dropped(err, written, method+" "+path))
 		case node.Kind() != jsontree.Object:
 			d.findings = append(d.findings, dropped(errors.New("an operation must be an object"), written, method+" "+path))
-		case !excluded(node) && !excluded(item):
-			d.operations = append(d.operations, &operation{document: d, method: method, path: path, node: node, pathItem: item})
+		case !excluded(node.Get("x-mcp")) && !excluded(item.get("x-mcp")):
+			d.operations = append(d.operations, &operation{document: d, method: method, path: path, node: node, item: item})
 			d.statesSecurity = d.statesSecurity || node.Get("security").Len() > 0
 		}
 	}
@@ -63,7 +72,7 @@ func (d *document) indexPath(path string, holder, item jsontree.Node) {
 		switch method := strings.ToUpper(key); method {
 		case http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete, http.MethodOptions,
 			http.MethodHead, http.MethodPatch, http.MethodTrace, "QUERY":
-			if holder.Get(key) == node {
+			if item.get(key) == node {
 				add(method, node)
 			}
 		}
@@ -73,8 +82,7 @@ func (d *document) indexPath(path string, holder, item jsontree.Node) {
 	}
 }
 
-func excluded(node jsontree.Node) bool {
-	extension := node.Get("x-mcp")
+func excluded(extension jsontree.Node) bool {
 	return extension.Text() == "false" || extension.Get("exclude").True()
 }
 

@@ -19,7 +19,7 @@ func (d *document) nameOperations() {
 		claims[i] = naming.Claim{Name: naming.Tool(id), Key: o.method + " " + o.path}
 		claims[i].Exact = claims[i].Name == id
 		// What is left of an id in another script, such as a digit or "ID", says nothing.
-		if !claims[i].Exact && len(claims[i].Name)*2 < len(id) && len(id) <= naming.MaxLength || id == "" {
+		if id == "" || len(claims[i].Name)*2 < min(len(id), naming.MaxLength) {
 			claims[i].Name, claims[i].Exact = naming.Tool(describePath(o.method, o.path)), false
 		}
 	}
@@ -55,7 +55,7 @@ func nameArguments(inputs []*input, wholeBody bool) {
 	for _, in := range inputs {
 		wanted := in.Name
 		if uses[in.Name] > 1 {
-			wanted = in.In + "_" + strings.TrimLeft(naming.Argument(in.Name), "_")
+			wanted = in.In + "_" + naming.Argument(in.Name)
 		}
 		name := naming.Argument(wanted)
 		claims = append(claims, naming.Claim{Name: name, Exact: name == in.Name, Key: in.In + " " + in.Name})
@@ -69,12 +69,6 @@ func nameArguments(inputs []*input, wholeBody bool) {
 			in.schema = describe(in.schema, "("+in.Name+")")
 		}
 	}
-}
-
-// sharesName reports whether a body property would be confused with a parameter.
-func sharesName(property string, parameters []*input) bool {
-	argument := naming.Argument(property)
-	return slices.ContainsFunc(parameters, func(p *input) bool { return naming.Argument(p.Name) == argument })
 }
 
 // placeholders lists the names in braces in a path template.

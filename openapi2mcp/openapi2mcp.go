@@ -85,6 +85,13 @@ func Load(ctx context.Context, location string, options Options) (*API, error) {
 // Parse is [Load] for a document that is already in memory as UTF-8, which the caller must not
 // change afterwards. Relative references and servers are resolved against its location.
 func Parse(ctx context.Context, location string, text []byte, options Options) (*API, error) {
+	if isURL(location) {
+		address, err := parseURL(location)
+		if err != nil {
+			return nil, err
+		}
+		location = public(address)
+	}
 	fixed := http.Header{}
 	for name, values := range options.Header {
 		fixed[http.CanonicalHeaderKey(name)] = values

@@ -86,8 +86,11 @@ func (o *operation) tool() skillspec.Tool {
 	var hints jsontree.Map
 	if rest.IsSafe(o.method) {
 		hints = hints.Add("readOnlyHint", true)
-	} else if hints = hints.Add("destructiveHint", o.method == http.MethodDelete); rest.IsIdempotent(o.method) {
-		hints = hints.Add("idempotentHint", true)
+	} else {
+		hints = hints.Add("destructiveHint", o.method == http.MethodDelete)
+		if rest.IsIdempotent(o.method) {
+			hints = hints.Add("idempotentHint", true)
+		}
 	}
 	for name, value := range extension.Get("annotations").Members() {
 		if strings.HasSuffix(name, "Hint") {
@@ -109,10 +112,10 @@ func (o *operation) tool() skillspec.Tool {
 }
 
 func (o *operation) description() string {
-	text := func(node jsontree.Node, name string) string { return strings.TrimSpace(node.Get(name).Text()) }
-	summary, detail := text(o.node, "summary"), text(o.node, "description")
+	text := func(node jsontree.Node) string { return strings.TrimSpace(node.Text()) }
+	summary, detail := text(o.node.Get("summary")), text(o.node.Get("description"))
 	if summary == "" && detail == "" {
-		summary, detail = text(o.pathItem, "summary"), text(o.pathItem, "description")
+		summary, detail = text(o.item.get("summary")), text(o.item.get("description"))
 	}
 	description := cmp.Or(detail, summary, o.method+" "+o.path)
 	if !strings.HasPrefix(description, strings.TrimSuffix(summary, ".")) {

@@ -14,6 +14,9 @@ import (
 	"github.com/skillet/skillet/internal/textfile"
 )
 
+// maxOverlayGrowth bounds, in bytes, what overlays may add. Each copy could double the document.
+const maxOverlayGrowth = 64 << 20
+
 // applyOverlays replaces the document's root with what its overlays make of it (Overlay 1.0 and 1.1).
 func (d *document) applyOverlays() error {
 	if len(d.options.Overlays) == 0 {
@@ -53,6 +56,7 @@ type editor struct {
 	document jsontree.Node
 	root     any
 	origins  map[reflect.Value]jsontree.Node
+	grown    int
 }
 
 func (e *editor) decode(node jsontree.Node) any {
@@ -99,6 +103,9 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 		copier := editor{origins: e.origins}
 		copier.write(sources[0].Node)
 		update = jsontree.From(copier.Out)
+	}
+	if e.grown += len(update.Raw()) * len(targets); e.grown > maxOverlayGrowth {
+		return false, fmt.Errorf("the overlays add more than the limit of %d MiB", maxOverlayGrowth>>20)
 	}
 	// Later and deeper nodes go first, so that the paths of the rest stay true.
 	for _, target := range slices.Backward(targets) {
@@ -181,15 +188,15 @@ func (e *editor) write(value any) {
 
 func (e *editor) writeObject(object map[string]any) {
 	origin := e.origins[reflect.ValueOf(object)]
-	rest := maps.Clone(object)
+	unwritten := maps.Clone(object)
 	moveTo := func(node jsontree.Node) {
 		if e.document.Contains(node) {
 			e.MoveTo(node.Line())
 		}
 	}
 	member := func(name string) {
-		if value, present := rest[name]; present {
-			delete(rest, name)
+		if value, present := unwritten[name]; present {
+			delete(unwritten, name)
 			e.Out = jsontree.AppendName(e.Out, name)
 			moveTo(origin.Get(name))
 			e.write(value)
@@ -200,7 +207,7 @@ func (e *editor) writeObject(object map[string]any) {
 	for name := range origin.Members() {
 		member(name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(rest)) {
+	for _, name := range slices.Sorted(maps.Keys(unwritten)) {
 		member(name)
 	}
 	e.Out = append(e.Out, '}')

@@ -24,15 +24,16 @@ type parameter struct {
 	written  jsontree.Node // the reference, which may have a description of its own
 }
 
+// is compares identities. Swagger 2.0 has one body, whatever it is called.
 func (p *parameter) is(in, name string) bool {
-	return p.in == in && (p.name == name || in == rest.InHeader && strings.EqualFold(p.name, name))
+	return p.in == in && (p.name == name || in == "body" || in == rest.InHeader && strings.EqualFold(p.name, name))
 }
 
 // declaredParameters merges those of the path with those of the operation, which override them.
 func (o *operation) declaredParameters() ([]parameter, error) {
 	var declared []parameter
-	for _, holder := range []jsontree.Node{o.pathItem, o.node} {
-		list, err := o.refs.follow(holder.Get("parameters"))
+	for _, list := range []jsontree.Node{o.item.get("parameters"), o.node.Get("parameters")} {
+		list, err := o.refs.follow(list)
 		if err != nil {
 			return nil, err
 		}

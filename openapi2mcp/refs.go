@@ -141,13 +141,14 @@ func childAround(parent, descendant jsontree.Node) jsontree.Node {
 }
 
 // anchor finds the schema in a file that has an $id, or "#" and an $anchor (JSON Schema 2020-12, section 8.2).
+// An OpenAPI 3.2 document names itself in the same way, by $self.
 func (r *resolver) anchor(file jsontree.Node, name string) jsontree.Node {
 	table, ok := r.anchors.Load(file)
 	if !ok {
 		named := map[string]jsontree.Node{}
 		for object := range file.Objects() {
 			for key, value := range object.Members() {
-				if key == "$id" && value.Kind() == jsontree.String {
+				if (key == "$id" || key == "$self") && value.Kind() == jsontree.String {
 					named[value.Text()] = object
 				} else if (key == "$anchor" || key == "$dynamicAnchor") && value.Kind() == jsontree.String {
 					named["#"+value.Text()] = object
@@ -199,7 +200,7 @@ func locate(base, address string) (string, *url.URL, error) {
 	}
 	origin := &url.URL{}
 	if isURL(base) {
-		origin, _ = url.Parse(base) // It was made by fetch.
+		origin, _ = url.Parse(base) // It was made by public.
 	}
 	remote, err := origin.Parse(address)
 	if err != nil {
@@ -231,16 +232,20 @@ func (r *resolver) readLocal(path string) ([]byte, error) {
 
 // within reports whether path lies in folder, once any symbolic links are followed.
 func within(folder, path string) bool {
-	physical := func(path string) string {
-		path, _ = filepath.Abs(path)
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved
-		}
-		parent, _ := filepath.EvalSymlinks(filepath.Dir(path)) // A missing file is better reported as missing.
-		return filepath.Join(parent, filepath.Base(path))
-	}
 	relative, err := filepath.Rel(physical(folder), physical(path))
 	return err == nil && filepath.IsLocal(relative)
+}
+
+// physical follows the links in as much of a path as exists, so that a missing file is reported as missing.
+func physical(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(physical(parent), filepath.Base(path))
+	}
+	return path
 }
 
 func (r *resolver) localFiles() []string {

@@ -1,6 +1,7 @@
 package openapi2mcp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -18,7 +19,8 @@ func readServers(list jsontree.Node) openapi3.Servers {
 	for _, node := range list.Items() {
 		server := &openapi3.Server{URL: strings.TrimSpace(node.Get("url").Text()), Variables: map[string]*openapi3.ServerVariable{}}
 		for name, variable := range node.Get("variables").Members() {
-			server.Variables[name] = &openapi3.ServerVariable{Default: variable.Get("default").Text(), Enum: variable.Get("enum").Texts()}
+			enum := variable.Get("enum")
+			server.Variables[name] = &openapi3.ServerVariable{Default: cmp.Or(variable.Get("default"), enum.At(0)).Text(), Enum: enum.Texts()}
 		}
 		servers = append(servers, server)
 	}
@@ -112,7 +114,7 @@ func (o *operation) servers() openapi3.Servers {
 	if own := readServers(o.node.Get("servers")); len(own) > 0 {
 		return own
 	}
-	return readServers(o.pathItem.Get("servers"))
+	return readServers(o.item.get("servers"))
 }
 
 // server returns "" for an operation that uses the document's.

@@ -40,11 +40,11 @@ func (o *operation) inherited(name string) jsontree.Node {
 	return o.root.Get(name)
 }
 
-func best(mediaTypes []string, otherwise string) string {
-	if len(mediaTypes) == 0 {
+func best(offered []string, otherwise string) string {
+	if len(offered) == 0 {
 		return otherwise
 	}
-	return slices.MinFunc(mediaTypes, func(a, b string) int { return cmp.Compare(preference(a), preference(b)) })
+	return slices.MinFunc(offered, func(a, b string) int { return cmp.Compare(preference(a), preference(b)) })
 }
 
 // swaggerBody makes a body of a body parameter, or of the formData parameters. It returns nil if there are none.
@@ -58,7 +58,7 @@ func (o *operation) swaggerBody(declared []parameter) *body {
 			// A document-wide list often names the form types for the sake of other operations.
 			plain := slices.DeleteFunc(slices.Clone(consumes), func(t string) bool { return rest.EncodingOf(t) == rest.Multipart })
 			b := newBody(best(plain, "*/*"), o.requests.Read(p.node.Get("schema")).Annotate(p.node), p.node.Get("required").True())
-			b.readProperties(func(*rest.Field) {})
+			b.readProperties(func(*input) {})
 			return b
 		case "formdata":
 			inputs = append(inputs, &input{rest.Field{Name: p.name}, o.requests.Read(p.node), p.node.Get("required").True()})
@@ -77,7 +77,7 @@ func (o *operation) swaggerBody(declared []parameter) *body {
 		mediaType = multipartForm
 	}
 	b := newBody(mediaType, object, len(object.Required()) > 0)
-	b.readProperties(func(f *rest.Field) {
+	b.readProperties(func(f *input) {
 		if object.Property(f.Name).Types()&schema.TypeArray != 0 {
 			style, explode := collectionStyle(forms[f.Name], rest.InQuery)
 			method := (&openapi3.Encoding{Style: style, Explode: explode}).SerializationMethod()
@@ -90,8 +90,8 @@ func (o *operation) swaggerBody(declared []parameter) *body {
 // swaggerServers makes servers of host, basePath and schemes, https first.
 func (d *document) swaggerServers(schemes []string) openapi3.Servers {
 	host, basePath := d.root.Get("host").Text(), d.root.Get("basePath").Text()
-	if scheme, rest, found := strings.Cut(host, "://"); found { // Slips with one meaning.
-		schemes, host = []string{scheme}, rest
+	if scheme, after, found := strings.Cut(host, "://"); found { // Slips with one meaning.
+		schemes, host = []string{scheme}, after
 	}
 	if name, path, found := strings.Cut(host, "/"); found {
 		host, basePath = name, strings.TrimSuffix("/"+path, "/")+basePath

@@ -4,15 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"mime"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -52,19 +51,27 @@ func (c *call) result(response *http.Response) (*skillspec.Result, error) {
 }
 
 func (c *call) content(response *http.Response) (*skillspec.Result, error) {
-	mediaType, body := response.Header.Get("Content-Type"), io.Reader(response.Body)
-	untyped := mediaType == ""
-	if untyped {
-		buffered := bufio.NewReader(body)
-		start, _ := buffered.Peek(512) // A failure comes back with the next read.
-		mediaType, body = http.DetectContentType(start), buffered
+	const sniffed = 512
+	body := bufio.NewReaderSize(response.Body, sniffed)
+	start, err := body.Peek(sniffed)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	encoding := EncodingOf(mediaType)
+	declared := response.Header.Get("Content-Type")
+	mediaType := declared
+	if declared == "" {
+		mediaType = http.DetectContentType(start)
+	}
+	encoding := EncodingOf(Essence(mediaType))
 	if encoding == Binary || encoding == Multipart {
-		return c.bytes(body, Essence(mediaType), response)
+		// Some servers add a charset to every type, and some mislabel their errors, so the bytes have the last word.
+		mayBeText := EncodingOf(mediaType) == Text || response.StatusCode/100 != 2
+		if !mayBeText || EncodingOf(Essence(http.DetectContentType(start))) != Text {
+			return c.bytes(body, Essence(mediaType), response)
+		}
 	}
 
-	text := c.secrets.Reader(decode(body, mediaType))
+	text := c.secrets.Reader(decode(body, declared, start))
 	var head bytes.Buffer
 	head.Grow(int(min(max(response.ContentLength, 0), overflowAt)) + bytes.MinRead)
 	if _, err := head.ReadFrom(io.LimitReader(text, overflowAt)); err != nil {
@@ -76,12 +83,11 @@ func (c *call) content(response *http.Response) (*skillspec.Result, error) {
 		if c.exchange.Overflow != nil {
 			return c.exchange.Overflow(whole)
 		}
-		var err error
 		if data, err = readAll(whole); err != nil {
 			return nil, err
 		}
 	}
-	if encoding == JSON || untyped {
+	if encoding == JSON || declared == "" {
 		if value, err := jsontree.Parse(data); err == nil {
 			return jsonResult(value, len(data)), nil
 		}
@@ -92,14 +98,17 @@ func (c *call) content(response *http.Response) (*skillspec.Result, error) {
 	return skillspec.TextResult(string(data)), nil
 }
 
-// decode gives UTF-8. A byte order mark outranks the declared charset (WHATWG Encoding, "decode").
-func decode(body io.Reader, mediaType string) io.Reader {
-	_, parameters, _ := mime.ParseMediaType(mediaType)
-	charset, err := htmlindex.Get(parameters["charset"])
-	if err != nil {
-		charset = unicode.UTF8
+// xmlCharset finds the charset in an XML declaration. One that can be read as ASCII is not truly UTF-16.
+var xmlCharset = regexp.MustCompile(`(?i)^<\?xml[^>]*\sencoding=["']([^u"'][^"']*)`)
+
+// decode gives UTF-8. A byte order mark outranks the declared charset, and that
+// an XML declaration at the start (RFC 7303, section 3.2).
+func decode(body io.Reader, mediaType string, start []byte) io.Reader {
+	charset := charsetOf(mediaType)
+	if match := xmlCharset.FindSubmatch(start); charset == nil && match != nil {
+		charset = charsetOf("text/xml; charset=" + string(match[1]))
 	}
-	return transform.NewReader(body, unicode.BOMOverride(charset.NewDecoder()))
+	return transform.NewReader(body, unicode.BOMOverride(cmp.Or(charset, unicode.UTF8).NewDecoder()))
 }
 
 func readAll(body io.Reader) ([]byte, error) {
@@ -121,7 +130,7 @@ func jsonResult(value jsontree.Node, size int) *skillspec.Result {
 }
 
 func (c *call) bytes(body io.Reader, mediaType string, response *http.Response) (*skillspec.Result, error) {
-	data, err := readAll(body)
+	data, err := readAll(c.secrets.Reader(body))
 	if err != nil || len(data) == 0 {
 		return &skillspec.Result{}, err
 	}
@@ -140,10 +149,12 @@ func (c *call) bytes(body io.Reader, mediaType string, response *http.Response) 
 func (c *call) explain(status int) string {
 	advice := c.advice(c.operation.Security)
 	switch {
-	case c.lacking && advice != "" && status/100 == 4 && status <= http.StatusNotFound:
+	case c.lacking && advice != "" && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		return ". A credential is missing: the user must set " + advice + "."
+	case c.lacking && advice != "" && status/100 == 4 && status <= http.StatusNotFound && !isOptional(c.operation.Security):
+		return ". The cause may be a missing credential: the user can set " + advice + "."
 	case status == http.StatusUnauthorized && len(c.requirements) > 0:
-		return ". The credential " + c.credentials[c.requirements[0].Scheme].variable + " was refused; a retry will not help."
+		return ". The credential from " + c.origins(c.requirements) + " was refused; a retry will not help."
 	case status == http.StatusUnauthorized && len(c.operation.Security) == 0 && len(c.options.Header) == 0:
 		return ". The document names no credential for this operation: the user can give one with --header."
 	case (status >= 500 || status/100 == 3) && !IsIdempotent(c.operation.Method):
@@ -158,12 +169,12 @@ func (c *call) explain(status int) string {
 func (c *call) headers(response *http.Response) string {
 	all := c.operation.Method == http.MethodHead || c.operation.Method == http.MethodOptions
 	var lines []string
-	for name := range maps.Keys(response.Header) {
+	for name := range response.Header {
 		if name != "Set-Cookie" && (all || leadsOn(name) || slices.Contains(c.operation.Answer().Headers, name)) {
 			lines = append(lines, name+": "+strings.Join(response.Header[name], ", "))
 		}
 	}
-	slices.SortFunc(lines, cmp.Compare)
+	slices.Sort(lines)
 	return strings.Join(lines, "\n")
 }
 

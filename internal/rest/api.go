@@ -166,7 +166,7 @@ func (a *API) MissingCredentials(tools []skillspec.Summary) []string {
 			continue
 		}
 		_, lacking := a.choose(operation.Security)
-		if !lacking || slices.ContainsFunc(operation.Security, func(r []Requirement) bool { return len(r) == 0 }) {
+		if !lacking || isOptional(operation.Security) {
 			continue
 		}
 		if advice := a.advice(operation.Security); advice != "" && !slices.Contains(missing, advice) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func newCredential(scheme Scheme, options *Options) *credential {
 	}
 	switch scheme.In {
 	case InCookie:
-		c.inHeader = strings.Contains(options.Header.Get("Cookie"), scheme.Key+"=")
+		c.inHeader = len((&http.Request{Header: options.Header}).CookiesNamed(scheme.Key)) > 0
 	case InHeader, "":
 		c.inHeader = options.Header.Get(cmp.Or(scheme.Key, "Authorization")) != ""
 	}
@@ -92,13 +93,14 @@ func (c *credential) authorization(secret string) string {
 
 // secrets lists the forms in which the credential might come back.
 func (c *credential) secrets() []string {
-	forms := []string{c.value, strictly(c.value)}
+	forms := []string{c.value, strings.TrimPrefix(c.value, c.Prefix+" ")}
 	if c.Prefix == "Basic" && c.value != "" {
 		_, password, _ := strings.Cut(c.value, ":")
 		forms = append(forms, password, strings.TrimPrefix(c.authorization(c.value), "Basic "))
 	}
 	if c.client != nil {
-		forms = append(forms, c.client.config.ClientSecret)
+		id, secret := c.client.config.ClientID, c.client.config.ClientSecret
+		forms = append(forms, secret, base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(id)+":"+url.QueryEscape(secret))))
 	}
 	return forms
 }
@@ -119,6 +121,27 @@ func (a *API) choose(alternatives [][]Requirement) (chosen []Requirement, lackin
 		}
 	}
 	return chosen, len(alternatives) > 0
+}
+
+// isOptional reports whether one of the alternatives asks for nothing.
+func isOptional(alternatives [][]Requirement) bool {
+	return slices.ContainsFunc(alternatives, func(requirements []Requirement) bool { return len(requirements) == 0 })
+}
+
+// origins says where the user gave the credentials that meet some requirements.
+func (a *API) origins(requirements []Requirement) string {
+	origins := make([]string, len(requirements))
+	for i, requirement := range requirements {
+		switch c := a.credentials[requirement.Scheme]; {
+		case c.inHeader:
+			origins[i] = "--header"
+		case c.client != nil:
+			origins[i] = c.variable + "_CLIENT_ID"
+		default:
+			origins[i] = c.variable
+		}
+	}
+	return strings.Join(slices.Compact(origins), " and ")
 }
 
 // advice names the variables that would satisfy one of the alternatives.
@@ -144,10 +167,11 @@ func (a *API) authorize(ctx context.Context, r request, requirements []Requireme
 	r.header, r.query, r.cookies = r.header.Clone(), slices.Clip(r.query), slices.Clip(r.cookies)
 	for _, requirement := range requirements {
 		c := a.credentials[requirement.Scheme]
-		secret := c.value
-		if c.client != nil && a.options.Mock {
+		if c.inHeader {
 			continue
-		} else if c.client != nil {
+		}
+		secret := c.value
+		if c.client != nil && !a.options.Mock {
 			var err error
 			if secret, err = c.client.token(ctx, server, requirement.Scopes); err != nil {
 				return nil, nil, fmt.Errorf("no token was issued for %s_CLIENT_ID: %w", c.variable, err)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"mime/multipart"
+	"net/http"
 	"net/textproto"
 	"slices"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"golang.org/x/text/encoding"
 
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/schema"
@@ -28,7 +30,9 @@ func (o *prepared) addBody(r *request, arguments jsontree.Node) error {
 			r.body = append(item.AppendJSON(r.body), '\n')
 		}
 	case Text:
-		r.body = []byte(plain(value))
+		if r.body, err = cmp.Or(charsetOf(mediaType), encoding.Nop).NewEncoder().Bytes([]byte(plain(value))); err != nil {
+			err = schema.Refuse(body.Argument, "must hold only characters that %s can carry", mediaType)
+		}
 	case Form:
 		var form string
 		form, err = body.form(value)
@@ -176,7 +180,8 @@ func (f *Field) formParts(value jsontree.Node) ([]formPart, error) {
 			if content, err = decodeFile(f.Argument(), piece, f.MediaType); err != nil {
 				return nil, err
 			}
-			content.filename = cmp.Or(content.filename, strings.TrimSuffix(f.Name, "[]")+extension(content.mediaType))
+			ending := cmp.Or(extension(content.mediaType), extension(http.DetectContentType(content.data)))
+			content.filename = cmp.Or(content.filename, strings.TrimSuffix(f.Name, "[]")+ending)
 		} else if !piece.IsScalar() && EncodingOf(content.mediaType) != JSON {
 			content.mediaType = "application/json"
 		}

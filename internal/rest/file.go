@@ -32,11 +32,15 @@ func decodeFile(argument string, value jsontree.Node, declared string) (file, er
 		content.filename, _ = url.PathUnescape(name)
 	}
 	var err error
-	content.data, err = base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(encoded, "=\r\n")))
+	content.data, err = base64.RawStdEncoding.Strict().DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(encoded, "=\r\n")))
 	if err != nil || value.Kind() != jsontree.String {
 		return content, schema.Refuse(argument, "must be the content itself in base64, not a path, a URL or plain text")
 	}
-	content.mediaType = chooseType(declared, cmp.Or(content.mediaType, Essence(http.DetectContentType(content.data))))
+	apparent := Essence(http.DetectContentType(content.data))
+	if apparent == "text/plain" && declared == "" { // It has no signature, and may as well be CSV or source code.
+		apparent = octetStream
+	}
+	content.mediaType = chooseType(declared, cmp.Or(content.mediaType, apparent))
 	return content, nil
 }
 

@@ -1,8 +1,12 @@
 package rest
 
 import (
+	"mime"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Essence returns a media type in lower case, without its parameters.
@@ -24,9 +28,22 @@ func EncodingOf(mediaType string) Encoding {
 		return Form
 	case kind == "multipart":
 		return Multipart
-	case kind == "text", strings.Contains(strings.ToLower(mediaType), "charset=") && syntax != "octet-stream" && kind == "application",
+	case kind == "text", strings.Contains(strings.ToLower(mediaType), "charset=") && !IsMedia(mediaType),
 		slices.Contains([]string{"xml", "yaml", "toml", "csv", "graphql", "sql", "javascript", "jwt", "json-seq", "sh", "pem-file", "sdp"}, syntax):
 		return Text
 	}
 	return Binary
+}
+
+// IsMedia reports whether a type that is not known to be text is bytes, whatever a schema or a charset suggests.
+func IsMedia(mediaType string) bool {
+	kind, subtype, _ := strings.Cut(Essence(mediaType), "/")
+	return kind != "application" || slices.Contains([]string{"octet-stream", "pdf", "zip", "gzip", "x-tar"}, subtype)
+}
+
+// charsetOf returns the charset that a media type names, or nil if it names none that is known.
+func charsetOf(mediaType string) encoding.Encoding {
+	_, parameters, _ := mime.ParseMediaType(mediaType)
+	charset, _ := htmlindex.Get(parameters["charset"])
+	return charset
 }

@@ -33,7 +33,7 @@ func mock(request *http.Request, answer *Answer) *http.Response {
 		}
 		body.WriteString(value.Raw())
 	default:
-		mediaType = cmp.Or(concrete(mediaType), "text/plain")
+		mediaType = cmp.Or(Essence(concrete(mediaType)), "text/plain") // The example is UTF-8, whatever charset is named.
 		body.WriteString(value.Text())
 	}
 	return &http.Response{

@@ -10,14 +10,15 @@ import (
 	"strings"
 )
 
-func (c *call) checkRedirect(next *http.Request, via []*http.Request) error {
+// checkRedirect is [ConfineRedirect] for a call, whose query held the credentials in keys.
+func (c *call) checkRedirect(next *http.Request, via []*http.Request, keys []string) error {
 	// net/http would turn a write into a GET, whose success would pass for that of the write.
 	if next.Method != via[len(via)-1].Method && next.Response.StatusCode != http.StatusSeeOther {
 		return http.ErrUseLastResponse
 	}
 	if !SameOrigin(next.URL, via[0].URL) {
 		next.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(next.URL.RawQuery, "&"), func(p string) bool {
-			return c.secrets.Mask(p) != p
+			return slices.Contains(keys, p) || c.secrets.Mask(p) != p
 		}), "&")
 	}
 	return ConfineRedirect(next, via)

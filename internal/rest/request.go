@@ -32,10 +32,11 @@ func (o *prepared) build(arguments jsontree.Node) (*request, error) {
 		value := arguments.Get(parameter.Argument())
 		if parameter.In == InPath {
 			segments[parameter.Name] = parameter.inline(value)
-			if value.Kind() <= jsontree.Null || leavesPath(segments[parameter.Name]) {
+			// Label and matrix styles add a prefix, which would hide what the value itself is.
+			if leavesPath(segments[parameter.Name]) || isUndefined(parameter, value) || leavesPath(strictly(plain(value))) {
 				return nil, schema.Refuse(parameter.Argument(), `must not be empty, "." or "..", which would address another resource`)
 			}
-		} else if value.Kind() > jsontree.Null {
+		} else if !isUndefined(parameter, value) {
 			if err := r.add(parameter, value); err != nil {
 				return nil, err
 			}
@@ -46,6 +47,11 @@ func (o *prepared) build(arguments jsontree.Node) (*request, error) {
 		return r, nil
 	}
 	return r, o.addBody(r, arguments)
+}
+
+// isUndefined reports whether a parameter has nothing to send (RFC 6570, section 2.3).
+func isUndefined(parameter *Field, value jsontree.Node) bool {
+	return value.Kind() <= jsontree.Null || parameter.Style != "" && value.Kind() >= jsontree.Array && value.Len() == 0
 }
 
 // SplitPath parts a path template from the query that some documents write into it.
@@ -66,14 +72,14 @@ func leavesPath(value string) bool {
 			return true
 		}
 	}
-	return value == ""
+	return strings.Trim(value, "/") == ""
 }
 
 func expand(template string, segments map[string]string) string {
 	var path strings.Builder
 	for {
-		literal, rest, _ := strings.Cut(template, "{")
-		name, rest, closed := strings.Cut(rest, "}")
+		literal, after, _ := strings.Cut(template, "{")
+		name, after, closed := strings.Cut(after, "}")
 		if !closed {
 			return path.String() + escape(template, keptInPath)
 		}
@@ -82,7 +88,7 @@ func expand(template string, segments map[string]string) string {
 			value = strings.TrimPrefix(value, "/")
 		}
 		path.WriteString(escape(literal, keptInPath) + value)
-		template = rest
+		template = after
 	}
 }
 

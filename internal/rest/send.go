@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/oauth2"
 
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/secret"
@@ -67,6 +68,8 @@ func (a *API) perform(ctx context.Context, operation *prepared, request *request
 	}
 	response, err := c.persist(ctx)
 	if err != nil {
+		_, refused := errors.AsType[*oauth2.RetrieveError](err)
+		c.exchange.Unreachable = !refused
 		return c.failure(ctx, err)
 	}
 	defer response.Body.Close()
@@ -80,7 +83,8 @@ func (a *API) perform(ctx context.Context, operation *prepared, request *request
 func parseServer(text string) (*url.URL, error) {
 	server, err := url.Parse(text)
 	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.Host == "" || strings.Contains(text, "{") {
-		return nil, fmt.Errorf("%q is not an absolute http or https URL", secret.InURL(text).Mask(text))
+		shown, _, _ := strings.Cut(text[strings.LastIndexByte(text, '@')+1:], "?") // The rest may be credentials.
+		return nil, fmt.Errorf("%q is not an absolute http or https URL", shown)
 	}
 	return server, nil
 }
@@ -169,7 +173,7 @@ func (c *call) attempt(ctx context.Context) (*http.Response, error) {
 	redirected := false
 	client := http.Client{Transport: c.options.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		redirected = true
-		return c.checkRedirect(next, via)
+		return c.checkRedirect(next, via, authorized.query[len(c.request.query):])
 	}}
 	response, err := client.Do(request)
 	// These two statuses say that the request was turned away at the door.
@@ -209,7 +213,6 @@ func (c *call) newRequest(ctx context.Context, r *request) (*http.Request, error
 
 // failure explains a call that got no whole answer.
 func (c *call) failure(ctx context.Context, err error) *skillspec.Result {
-	c.exchange.Unreachable = true
 	advice := "A retry will not help until that is mended."
 	if ctx.Err() != nil || transient(err) {
 		advice = "A retry may help."

@@ -122,7 +122,9 @@ func (f *Field) inline(value jsontree.Node) string {
 	if f.Style == openapi3.SerializationMatrix {
 		var text strings.Builder
 		for _, p := range f.pairs(value, strictly, esc) {
-			text.WriteString(";" + strings.TrimSuffix(p.String(), "="))
+			if text.WriteString(";" + p.name); p.value != "" {
+				text.WriteString("=" + p.value)
+			}
 		}
 		return text.String()
 	}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/transform"
-
 	"github.com/skillet/skillet/internal/nearest"
 )
 
@@ -36,26 +34,42 @@ func IsName(name string) bool {
 // A Set holds secret values, the longest first. It is never changed in place.
 type Set []string
 
-// With returns s and values together.
+// With returns s and values together, each also as a URL or JSON would spell it.
 func (s Set) With(values ...string) Set {
 	for _, value := range values {
-		if len(value) >= shortest && !slices.Contains(s, value) {
-			s = append(slices.Clip(s), value)
-			slices.SortStableFunc(s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		if len(value) < shortest || slices.Contains(s, value) {
+			continue
 		}
+		s = slices.Concat(s, spellings(value))
+		slices.SortFunc(s, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+		s = slices.Compact(s)
 	}
 	return s
 }
 
-// InHeader returns the credentials among headers, each without a scheme such as Bearer.
+// spellings covers the usual encoders: PHP escapes a slash, .NET a plus sign, Gson an equals sign and Go an ampersand.
+func spellings(value string) []string {
+	inURL := url.QueryEscape(value)
+	inJSON := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)
+	htmlSafe := strings.NewReplacer("&", `\u0026`, "<", `\u003c`, ">", `\u003e`).Replace(inJSON)
+	return []string{
+		value, inURL, strings.ReplaceAll(inURL, "+", "%20"), inJSON, htmlSafe,
+		strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(htmlSafe, "+", `\u002B`), strings.ReplaceAll(htmlSafe, "=", `\u003d`),
+	}
+}
+
+// InHeader returns the credentials among headers, each without a scheme such as Bearer or the name of its cookie.
 func InHeader(header http.Header) Set {
 	var s Set
 	for name, values := range header {
 		for _, value := range values {
-			if IsName(name) {
-				for field := range strings.FieldsSeq(value) {
-					s = s.With(strings.TrimSuffix(field, ";"))
-				}
+			if !IsName(name) {
+				continue
+			}
+			for field := range strings.FieldsSeq(value) {
+				field = strings.TrimRight(field, ";,")
+				_, assigned, _ := strings.Cut(field, "=")
+				s = s.With(field, strings.Trim(assigned, `"`))
 			}
 		}
 	}
@@ -73,7 +87,7 @@ func InURL(text string) Set {
 	for name, values := range parsed.Query() {
 		for _, value := range values {
 			if IsName(name) {
-				s = s.With(value, url.QueryEscape(value))
+				s = s.With(value)
 			}
 		}
 	}
@@ -90,35 +104,50 @@ func (s Set) Mask(text string) string {
 
 // Reader is [Set.Mask] for a stream.
 func (s Set) Reader(r io.Reader) io.Reader {
-	for _, value := range s {
-		r = transform.NewReader(r, masker{value: []byte(value)})
+	if len(s) == 0 {
+		return r
 	}
-	return r
+	return &masker{secrets: s, source: r}
 }
 
 type masker struct {
-	transform.NopResetter
-	value []byte
+	secrets Set
+	source  io.Reader
+	err     error
+
+	held  []byte       // read, but perhaps the start of a secret
+	ready bytes.Buffer // masked
 }
 
-func (m masker) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	// A transform.Reader looks only so far ahead, so a longer secret is known by its start.
-	value := m.value[:min(len(m.value), 2048)]
-	for {
-		plain, found := bytes.Index(src[read:], value), true
-		if plain < 0 {
-			if plain, found = len(src)-read, false; !atEOF { // The end may be the start of a secret.
-				plain, err = max(plain-len(value)+1, 0), transform.ErrShortSrc
+func (m *masker) Read(p []byte) (int, error) {
+	for m.ready.Len() == 0 && len(p) > 0 {
+		if m.err != nil {
+			return 0, m.err
+		}
+		var n int
+		n, m.err = m.source.Read(p)
+		m.held = append(m.held, p[:n]...)
+		end := len(m.held)
+		if m.err != io.EOF { //nolint:errorlint // A Reader returns it bare. After any other error, what is held stays back.
+			end = m.secrets.safeCut(m.held)
+		}
+		m.ready.WriteString(m.secrets.Mask(string(m.held[:end])))
+		m.held = append(m.held[:0], m.held[end:]...)
+	}
+	return m.ready.Read(p)
+}
+
+// safeCut returns a late position in text that no secret spans, whatever follows the text.
+func (s Set) safeCut(text []byte) int {
+	cut := max(len(text)-len(s[0])+1, 0)
+	for moved := true; moved; {
+		moved = false
+		for _, value := range s {
+			from := max(cut-len(value)+1, 0)
+			if i := bytes.Index(text[from:min(cut+len(value)-1, len(text))], []byte(value)); i >= 0 {
+				cut, moved = from+i, true
 			}
 		}
-		copied := copy(dst[written:], src[read:read+plain])
-		written, read = written+copied, read+copied
-		switch {
-		case copied < plain || found && len(dst)-written < len(Masked):
-			return written, read, transform.ErrShortDst
-		case !found:
-			return written, read, err
-		}
-		written, read = written+copy(dst[written:], Masked), read+len(value)
 	}
+	return cut
 }
