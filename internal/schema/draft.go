@@ -27,6 +27,7 @@ func (d *draft) finish() *Schema {
 			return drop
 		})
 	}
+	s.repairClosure()
 	s.repairValues()
 	if s.types&TypeArray != 0 && s.find("items") == nil { // Providers refuse an array without it.
 		s.set(subschemas("items", &Schema{}))
@@ -65,5 +66,20 @@ func (s *Schema) addNull() {
 	}
 	if union := s.find("anyOf"); union != nil {
 		union.children = append(slices.Clip(union.children), Property{Schema: OfType(TypeNull)})
+	}
+}
+
+// repairClosure mends an object whose `additionalProperties: false` forbids what it also asks for.
+func (s *Schema) repairClosure() {
+	if extra := s.Child("additionalProperties"); extra == nil || !extra.IsNever() || s.find("patternProperties") != nil {
+		return
+	}
+	undeclared := func(name string) bool { return s.Property(name) == nil }
+	if slices.ContainsFunc(s.Alternatives(), func(branch *Schema) bool {
+		return branch.ref != nil || slices.ContainsFunc(branch.Properties(), func(p Property) bool { return undeclared(p.Name) })
+	}) {
+		s.remove("additionalProperties")
+	} else {
+		s.required = slices.DeleteFunc(s.required, undeclared)
 	}
 }

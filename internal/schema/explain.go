@@ -75,6 +75,8 @@ func (e *explainer) explainUnion(failure *jsonschema.ValidationError) []Problem 
 			continue
 		}
 		switch problems := e.explain(branch); {
+		case closest != nil && onlyMissing(problems) && onlyMissing(closest[0]) && len(problems)+len(closest[0]) > 2 && len(failure.Causes) <= 4:
+			closest = append(closest, problems) // With nothing given, none is closer than another.
 		case closest == nil || len(problems) < len(closest[0]):
 			closest = [][]Problem{problems}
 		case len(problems) == len(closest[0]):
@@ -299,4 +301,8 @@ func pathText(path []string) string {
 		fmt.Fprintf(&text, "%.100s", step)
 	}
 	return text.String()
+}
+
+func onlyMissing(problems []Problem) bool {
+	return len(problems) > 0 && !slices.ContainsFunc(problems, func(p Problem) bool { return !strings.HasPrefix(p.Message, "is required") })
 }

@@ -88,7 +88,7 @@ func (s *Schema) expand(f form, budget int) []byte {
 		return w.out
 	}
 	// Even a schema that fills the budget alone gets room for its enums.
-	kept := w.choose(max(budget-len(w.out), budget/8))
+	kept := w.choose(s, max(budget-len(w.out), budget/8))
 	w.out = w.out[:0]
 	w.schema(s)
 
@@ -104,24 +104,46 @@ func (s *Schema) expand(f form, budget int) []byte {
 	return append(w.out, "}}"...)
 }
 
-// choose decides what fits in room bytes, starting from the references that
-// the root's first writing cut: level by level, and within one the smallest first.
-func (w *writer) choose(room int) (kept []*definition) {
+// choose decides what fits in room bytes, starting from the references that the
+// root's first writing cut: level by level, and within one the smallest first.
+// What the root requires has the first claim on most of the room.
+func (w *writer) choose(root *Schema, room int) (kept []*definition) {
 	w.uses = map[*definition]int{}
-	for level := slices.Clone(w.cut); len(level) > 0; {
-		slices.SortStableFunc(level, func(a, b *definition) int { return cmp.Compare(a.measure(w.form).size, b.measure(w.form).size) })
-		var next []*definition
-		for _, d := range level {
-			if m := d.measure(w.form); w.uses[d] > 0 {
+	descend := func(level []*definition, spare int) {
+		for visited := map[*definition]bool{}; len(level) > 0; {
+			slices.SortStableFunc(level, func(a, b *definition) int { return cmp.Compare(a.measure(w.form).size, b.measure(w.form).size) })
+			var next []*definition
+			for _, d := range level {
+				m := d.measure(w.form)
+				if _, isKept := w.uses[d]; !isKept && m.size <= room-spare {
+					room, w.uses[d], kept = room-m.size, 0, append(kept, d)
+				} else if !isKept || visited[d] {
+					continue
+				}
+				visited[d], next = true, append(next, m.refs...)
+			}
+			level = next
+		}
+	}
+	required := writer{form: w.form}
+	for _, name := range root.required {
+		if property := root.Property(name); property != nil {
+			required.schema(property)
+		}
+	}
+	descend(required.cut, room/4)
+	descend(slices.Clone(w.cut), 0)
+
+	count := func(refs []*definition) {
+		for _, d := range refs {
+			if _, isKept := w.uses[d]; isKept {
 				w.uses[d]++
-			} else if m.size <= room {
-				room -= m.size
-				w.uses[d] = 1
-				kept = append(kept, d)
-				next = append(next, m.refs...)
 			}
 		}
-		level = next
+	}
+	count(w.cut)
+	for _, d := range kept {
+		count(d.measure(w.form).refs)
 	}
 	repeated := 0
 	for _, d := range kept {

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -94,13 +95,13 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 		case err != nil:
 			if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
 				line, _ := strconv.Atoi(match[1])
-				return nil, &jsontree.SyntaxError{Line: line, Err: errors.New("invalid YAML: " + match[2] + tabHint(text, line))}
+				return nil, &jsontree.SyntaxError{Line: line, Err: errors.New("invalid YAML: " + match[2] + cmp.Or(tabHint(text, line), causeHint(text, match[2])))}
 			}
 			if at := bytes.IndexFunc(text, unprintable); at >= 0 {
 				character, _ := utf8.DecodeRune(text[at:])
 				return nil, &jsontree.SyntaxError{Line: 1 + bytes.Count(text[:at], []byte("\n")), Err: fmt.Errorf("invalid YAML: remove the control character %U", character)}
 			}
-			return nil, errors.New("invalid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, errors.New("invalid YAML: " + strings.TrimPrefix(err.Error(), "yaml: ") + causeHint(text, err.Error()))
 		case document.Content[0].Tag == "!!null":
 		case found != nil:
 			return nil, &jsontree.SyntaxError{Line: document.Line, Err: errors.New("a second YAML document starts here; keep one to a file")}
@@ -233,4 +234,19 @@ func appendScalar(dst []byte, node *yaml.Node) []byte {
 		}
 	}
 	return jsontree.AppendString(dst, node.Value)
+}
+
+// causeHint adds what yaml.v3's message leaves out.
+func causeHint(text []byte, message string) string {
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+		return "; remove the Markdown fence around it"
+	case strings.Contains(message, "alphabetic or numeric"):
+		return "; put quotes around text that starts with * or &"
+	case strings.Contains(message, "mapping values are not allowed"):
+		return `; put quotes around text that holds ": ", and check the indentation`
+	case strings.HasPrefix(message, "did not find expected"): // The line is where the enclosing block starts.
+		return "; check the indentation and brackets from this line on"
+	}
+	return ""
 }
