@@ -10,11 +10,12 @@ import (
 // layers lists the packages from the bottom up. One may import only those in an earlier row.
 var layers = [][]string{
 	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/expand"},
-	{"internal/textfile", "internal/schema", "internal/secret"},
-	{"skillspec"},
-	{"internal/derived", "internal/exchange", "internal/search"},
-	{"internal/mcpserver", "internal/rest", "internal/selector"},
-	{"openapi2mcp"},
+	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
+	{"skillspec", "internal/jq"},
+	{"internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload"},
+	{"internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
+	{"internal/detail"},
+	{"openapi2mcp", "internal/searchmode"},
 	{"internal/cli", "internal/corpus"},
 	{"cmd/skillet"},
 }

@@ -45,6 +45,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
 		group("gen", "Turn sources into an MCP server", newServe()),
+		newSearch(),
 	)
 	return root
 }
@@ -61,6 +62,9 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 			hint = fmt.Sprintf(" (did you mean %q?)", near[0])
 		}
 		return usagef("unknown command %q%s", args[0], hint)
+	}
+	for _, command := range commands { // So that "skillet serve" suggests the group.
+		parent.SuggestFor = append(parent.SuggestFor, command.Name())
 	}
 	parent.AddCommand(commands...)
 	return parent

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/openapi2mcp"
@@ -35,7 +36,7 @@ func (f *sourceFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.tls.CA, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
 	flags.StringVar(&f.tls.Cert, "client-cert", "", "show the client certificate in this PEM `FILE`")
 	flags.StringVar(&f.tls.Key, "client-key", "", "read the client certificate's key from this PEM `FILE`")
-	flags.DurationVar(&f.api.Timeout, "timeout", rest.DefaultTimeout, "the longest a call may take, retries included")
+	durationFlag(command, &f.api.Timeout, "timeout", rest.DefaultTimeout, "the longest a call may take, retries included")
 	flags.IntVar(&f.api.Concurrency, "concurrency", rest.DefaultConcurrency, "the most calls in flight at once")
 	flags.BoolVar(&f.api.Mock, "mock", false, "answer from the document's examples and schemas, with no network")
 	flags.BoolVar(&f.api.OutputSchemas, "output-schemas", false, "give tools an output schema")
@@ -58,8 +59,8 @@ func (f *sourceFlags) filter() (selector.Filter, error) {
 
 func (f *sourceFlags) options() (openapi2mcp.Options, error) {
 	options := f.api
-	if options.Timeout <= 0 || options.Concurrency <= 0 {
-		return options, usagef("--timeout and --concurrency must be more than zero")
+	if options.Concurrency <= 0 {
+		return options, usagef("--concurrency must be more than zero")
 	}
 	var err error
 	if options.Header, err = expand.Header(f.headers, os.Getenv); err != nil {
@@ -92,7 +93,7 @@ type source struct {
 
 func (s *source) Unwrap() skillspec.Toolset { return s.Toolset }
 
-func (f *sourceFlags) open(ctx context.Context, location string) (*source, error) {
+func (f *sourceFlags) open(command *cobra.Command, location string) (*source, error) {
 	filter, err := f.filter()
 	if err != nil {
 		return nil, err
@@ -101,7 +102,8 @@ func (f *sourceFlags) open(ctx context.Context, location string) (*source, error
 	if err != nil {
 		return nil, err
 	}
-	api, err := openapi2mcp.Load(ctx, location, options)
+	defer showProgress(command.ErrOrStderr(), "Reading "+filepath.Base(maskWord(location)))()
+	api, err := openapi2mcp.Load(command.Context(), location, options)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +124,7 @@ func (s *source) warnings(ctx context.Context) []string {
 	}
 	all, _ := s.api.Tools(ctx)
 	for _, idle := range append(s.filter.Include.Idle(all), s.filter.Exclude.Idle(all)...) {
-		lines = append(lines, fmt.Sprintf("warning: the selector %q matches no tool", idle))
+		lines = append(lines, fmt.Sprintf("warning: the selector %q matches no tool%s", idle, selectorHint(idle.String(), all)))
 	}
 	offered, _ := s.Tools(ctx)
 	if len(offered) == 0 {
@@ -134,4 +136,16 @@ func (s *source) warnings(ctx context.Context) []string {
 		}
 	}
 	return lines
+}
+
+// selectorHint suggests the name or tag that a selector was meant to be.
+func selectorHint(text string, tools []skillspec.Summary) string {
+	var known []string
+	for i := range tools {
+		known = append(known, tools[i].Name)
+		for _, tag := range tools[i].Tags {
+			known = append(known, "tag:"+tag)
+		}
+	}
+	return nearest.Hint(text, known)
 }

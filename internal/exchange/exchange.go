@@ -6,11 +6,18 @@ import (
 	"context"
 	"io"
 
+	"github.com/skillet/skillet/internal/jq"
 	"github.com/skillet/skillet/skillspec"
 )
 
 // An Exchange belongs to one call. Its zero value asks for nothing.
 type Exchange struct {
+	// Caller identifies who is calling, where the transport can tell.
+	Caller string
+
+	// Filter selects from the result. Whoever holds results to a size applies it first.
+	Filter *jq.Program
+
 	// Overflow, if the caller sets it, takes text that is too large to hold
 	// in memory, and returns the result that stands for it.
 	Overflow func(text io.Reader) (*skillspec.Result, error)

@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -23,7 +24,7 @@ func redirectToStandIn(_ context.Context, _ any, request *mcp.CallToolRequest) {
 }
 
 func (s *Server) callTool(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	x := exchangeOf(ctx)
+	x := incomingOf(ctx)
 	name := x.params.Get("name").Text()
 
 	var arguments json.RawMessage
@@ -33,6 +34,12 @@ func (s *Server) callTool(ctx context.Context, _ mcp.CallToolRequest) (*mcp.Call
 		arguments = json.RawMessage(given.Raw())
 	default:
 		return nil, server.NewHandlerError(errorf(mcp.INVALID_PARAMS, "the arguments of a call must be a JSON object"))
+	}
+
+	// From 2026-07-28 there are no sessions, and a client is known only by what it shows.
+	ctx, call := exchange.Open(ctx)
+	if session := server.ClientSessionFromContext(ctx); session != nil && call.Caller == "" && !mcp.IsModernProtocol(protocolVersion(ctx)) {
+		call.Caller = session.SessionID()
 	}
 
 	var err error

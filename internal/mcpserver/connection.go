@@ -106,7 +106,7 @@ func (c *connection) close() error {
 // accept does at once what must happen in the order of arrival. The function that it
 // returns does the rest, and gives the answer or nil.
 func (c *connection) accept(message jsontree.Node) func() encoded {
-	x := newExchange(message)
+	x := newIncoming(message)
 	var answer encoded
 	switch {
 	case x.method == "" && (message.Get("result").Exists() || message.Get("error").Exists()):
@@ -130,7 +130,7 @@ func (c *connection) accept(message jsontree.Node) func() encoded {
 	return func() encoded { return answer }
 }
 
-func (c *connection) acceptRequest(x *exchange) func() encoded {
+func (c *connection) acceptRequest(x *incoming) func() encoded {
 	key := keyOf(x.id)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -193,9 +193,9 @@ func (c *connection) withdraw(key requestKey) {
 	}
 }
 
-func (c *connection) handle(ctx context.Context, session *session, x *exchange) encoded {
+func (c *connection) handle(ctx context.Context, session *session, x *incoming) encoded {
 	answer, err := recovered(func() (encoded, error) {
-		response := c.protocol.HandleMessage(withExchange(c.protocol.WithContext(ctx, session), x), x.envelope)
+		response := c.protocol.HandleMessage(withIncoming(c.protocol.WithContext(ctx, session), x), x.envelope)
 		if response == nil {
 			return nil, nil
 		}
@@ -210,7 +210,7 @@ func (c *connection) handle(ctx context.Context, session *session, x *exchange) 
 
 // listen serves subscriptions/listen. A client may hold several, each with its own filter,
 // so each has a session, and its notifications carry the id of the request.
-func (c *connection) listen(ctx context.Context, x *exchange) encoded {
+func (c *connection) listen(ctx context.Context, x *incoming) encoded {
 	subscription := newSession(rand.Text())
 	acknowledged := false
 	defer subscription.register(ctx, c.protocol, func(notification mcp.JSONRPCNotification) {

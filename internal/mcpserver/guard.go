@@ -30,11 +30,11 @@ func (o HTTPOptions) guard(next http.Handler) http.Handler {
 		origin := r.Header.Get("Origin")
 		switch {
 		case !o.allowsHost(r):
-			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Host %.128q is not among this server's allowed hosts", r.Host))
+			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Host %.128q is not among this server's allowed hosts; see --allow-host", r.Host))
 		case origin == "":
 			next.ServeHTTP(w, r)
 		case !o.allowsOrigin(origin):
-			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Origin %.128q is not among this server's allowed origins", origin))
+			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Origin %.128q is not among this server's allowed origins; see --allow-origin", origin))
 		default:
 			header := w.Header()
 			header.Add("Vary", "Origin")

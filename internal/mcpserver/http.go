@@ -50,7 +50,7 @@ func (s *Server) Handler(options HTTPOptions) http.Handler {
 	return options.guard(mux)
 }
 
-// streamableTransport puts exchanges, batches and draining around mcp-go's Streamable HTTP.
+// streamableTransport puts raw payloads, batches and draining around mcp-go's Streamable HTTP.
 type streamableTransport struct {
 	server    *Server
 	transport *server.StreamableHTTPServer
@@ -73,8 +73,8 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 		return
 	}
 
-	x := newExchange(message)
-	r = r.WithContext(withExchange(ctx, x))
+	x := newIncoming(message)
+	r = r.WithContext(withIncoming(ctx, x))
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope)), int64(len(x.envelope))
 	switch {
 	case x.method == mcp.MethodNotificationCancelled && mcp.IsModernProtocol(version):
@@ -128,11 +128,11 @@ func (t *streamableTransport) serveBatch(w http.ResponseWriter, r *http.Request,
 	}
 }
 
-// A completingWriter completes the response of an exchange. It relies on mcp-go
+// A completingWriter completes the response to a message. It relies on mcp-go
 // writing each message, bare or as an event, in one piece.
 type completingWriter struct {
 	http.ResponseWriter
-	exchange *exchange
+	incoming *incoming
 }
 
 func (w *completingWriter) Write(frame []byte) (int, error) {
@@ -140,7 +140,7 @@ func (w *completingWriter) Write(frame []byte) (int, error) {
 	if start < 0 || end < start {
 		return w.ResponseWriter.Write(frame)
 	}
-	message := w.exchange.complete(frame[start:end])
+	message := w.incoming.complete(frame[start:end])
 	if err := message.writeFramed(w.ResponseWriter, string(frame[:start]), string(frame[end:])); err != nil {
 		return 0, err
 	}

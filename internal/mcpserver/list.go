@@ -3,10 +3,12 @@ package mcpserver
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -16,31 +18,47 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
-// listTools answers with every tool in one page, since several clients read no further.
+// pageBytes is as large as it can be, since several clients read only the first
+// page. The TypeScript SDK's stdio client gives up on a message of 10 MiB.
+const pageBytes = 8 << 20
+
+// listTools answers with one page. A cursor is the position of that page's first tool.
 func (s *Server) listTools(ctx context.Context, _ any, request *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 	result.Tools = nil
-	x := exchangeOf(ctx)
-	if request.Params.Cursor != "" {
-		x.failure = errorf(mcp.INVALID_PARAMS, "unknown cursor: the first page lists every tool")
-		return
-	}
+	x := incomingOf(ctx)
 	tools, err := recovered(func() ([]listedTool, error) { return s.list.Load().get(ctx, s.tools) })
 	if err != nil {
 		x.failure = errorf(mcp.INTERNAL_ERROR, "listing tools: %v", err)
 		return
 	}
-	x.payload = encodeList(tools, protocolVersion(ctx))
+	first := 0
+	if cursor := string(request.Params.Cursor); cursor != "" {
+		position, _ := base64.StdEncoding.DecodeString(cursor) // mcp-go refuses any other cursor.
+		if first, err = strconv.Atoi(string(position)); err != nil || first < 0 || first > len(tools) {
+			x.failure = errorf(mcp.INVALID_PARAMS, "unknown cursor: list again from the start")
+			return
+		}
+	}
+	var count int
+	if x.payload, count = encodePage(tools[first:], protocolVersion(ctx)); first+count < len(tools) {
+		result.NextCursor = mcp.Cursor(base64.StdEncoding.EncodeToString([]byte(strconv.Itoa(first + count))))
+	}
 }
 
-func encodeList(tools []listedTool, version string) *payload {
+// encodePage encodes as many tools as a page holds, and says how many that is.
+func encodePage(tools []listedTool, version string) (page *payload, count int) {
 	comma := []byte(",")
 	members := append(make(encoded, 0, 2*len(tools)+2), []byte(`"tools":[`))
+	size := 0
 	for _, tool := range tools {
 		definition := tool.legacy
 		if mcp.IsModernProtocol(version) {
 			definition = tool.modern
 		}
-		if definition == nil {
+		if size += len(definition); size > pageBytes && count > 0 {
+			break
+		}
+		if count++; definition == nil {
 			continue
 		}
 		if len(members) > 1 {
@@ -48,7 +66,7 @@ func encodeList(tools []listedTool, version string) *payload {
 		}
 		members = append(members, definition)
 	}
-	return &payload{replaces: "tools", members: append(members, []byte("]"))}
+	return &payload{replaces: "tools", members: append(members, []byte("]"))}, count
 }
 
 // A listedTool is a definition as each era of the protocol takes it, nearly

@@ -249,3 +249,15 @@ func TestInstructionsAreReadOnConnecting(t *testing.T) {
 		expect(t, hello, "/result/instructions", fmt.Sprintf(`"edition %d"`, i+1))
 	}
 }
+
+func TestHugeListsArePaged(t *testing.T) {
+	box := newToolbox()
+	for i := range 3 {
+		box.add(skillspec.Tool{Name: fmt.Sprint("huge", i), Description: strings.Repeat("x", 3<<20)})
+	}
+	p, _ := connect(t, mcpserver.New(box), "stdio", legacy)
+	first := p.ask(request(legacy, 1, "tools/list", ""))
+	expect(t, first, "/result/tools/6/name", `"huge1"`, "/result/tools/7", "")
+	last := p.ask(request(legacy, 2, "tools/list", `"cursor":`+first.Pointer("/result/nextCursor").Raw()))
+	expect(t, last, "/result/tools/0/name", `"huge2"`, "/result/nextCursor", "")
+}

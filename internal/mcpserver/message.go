@@ -15,8 +15,8 @@ import (
 // maxMessageBytes bounds a line of stdio and the body of an HTTP request.
 const maxMessageBytes = 64 << 20
 
-// An exchange is one incoming message, and the parts of its answer that bypass mcp-go.
-type exchange struct {
+// An incoming is one message from a client, and the parts of its answer that bypass mcp-go.
+type incoming struct {
 	id     jsontree.Node // absent from a notification
 	method mcp.MCPMethod
 	params jsontree.Node
@@ -36,8 +36,8 @@ type payload struct {
 	meta     jsontree.Node // joins the _meta that mcp-go writes
 }
 
-func newExchange(message jsontree.Node) *exchange {
-	x := &exchange{method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
+func newIncoming(message jsontree.Node) *incoming {
+	x := &incoming{method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
 	if id := message.Get("id"); id.Kind() != jsontree.Null {
 		x.id = id
 	}
@@ -50,21 +50,21 @@ func newExchange(message jsontree.Node) *exchange {
 	return x
 }
 
-type exchangeKey struct{}
+type incomingKey struct{}
 
-func withExchange(ctx context.Context, x *exchange) context.Context {
-	return context.WithValue(ctx, exchangeKey{}, x)
+func withIncoming(ctx context.Context, x *incoming) context.Context {
+	return context.WithValue(ctx, incomingKey{}, x)
 }
 
-// exchangeOf returns the exchange that a transport gave to a handler's context.
-func exchangeOf(ctx context.Context) *exchange {
-	return ctx.Value(exchangeKey{}).(*exchange)
+// incomingOf returns the message that a transport gave to a handler's context.
+func incomingOf(ctx context.Context) *incoming {
+	return ctx.Value(incomingKey{}).(*incoming)
 }
 
 // complete puts the payload or failure into a response that mcp-go encoded, and
 // leaves any other message as it is. It goes by the structure of the message,
 // so there is no marker that somebody's text could imitate.
-func (x *exchange) complete(message []byte) encoded {
+func (x *incoming) complete(message []byte) encoded {
 	result := jsontree.From(message).Get("result")
 	switch {
 	case !result.Exists():

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/search"
+	"github.com/skillet/skillet/internal/searchmode"
+)
+
+type searchCommand struct {
+	source sourceFlags
+	limit  int
+	json   bool
+}
+
+func newSearch() *cobra.Command {
+	var c searchCommand
+	command := &cobra.Command{
+		Use:   "search SOURCE QUERY",
+		Short: "Find a source's tools by what they do",
+		Long:  "Find a source's tools by what they do, with the ranking that an agent gets from search_tools.",
+		Example: `  skillet search openapi.yaml cancel an order
+  skillet search github.json 'who starred a repo' --limit 3 --json`,
+		Args: arguments("SOURCE", "QUERY..."),
+		RunE: c.run,
+	}
+	c.source.register(command)
+	command.Flags().IntVar(&c.limit, "limit", searchmode.DefaultLimit, "show at most `N` tools")
+	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
+	return command
+}
+
+func (c *searchCommand) run(command *cobra.Command, args []string) error {
+	if c.limit < 1 {
+		return usagef("--limit must be at least 1")
+	}
+	source, err := c.source.open(command, args[0])
+	if err != nil {
+		return err
+	}
+	tools, err := source.Tools(command.Context())
+	if err != nil {
+		return err
+	}
+	hits := search.New(tools).Search(strings.Join(args[1:], " "), c.limit)
+	if c.json {
+		_, err := command.OutOrStdout().Write(jsontree.Indent(jsontree.Marshal(searchmode.Report(hits))))
+		return err
+	}
+	if len(hits) == 0 {
+		command.PrintErrf("None of %s matches. Try other words, such as the name of the resource.\n", count(len(tools), "tool"))
+	}
+	var text strings.Builder
+	for _, hit := range hits {
+		fmt.Fprintf(&text, "%s  [%s]\n    %s\n", hit.Tool.Name, strings.TrimSpace(string(hit.Tool.Class)+" "+hit.Tool.Operation()), hit.Tool.Headline())
+		for _, need := range hit.Needs {
+			fmt.Fprintf(&text, "    %s comes from %s\n", need.Argument, need.Tool)
+		}
+	}
+	_, err = fmt.Fprint(command.OutOrStdout(), printable(text.String()))
+	return err
+}

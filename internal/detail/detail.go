@@ -1,0 +1,94 @@
+// Package detail says more about one tool than its definition does: an example call,
+// the shape of its answer, and the parts of its schema that a listing cuts.
+package detail
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A Detail is all that is known of a tool.
+type Detail struct {
+	*skillspec.Tool
+
+	// Operation is nil unless the tool belongs to an API.
+	Operation *rest.Operation
+
+	// Input is the schema of the arguments with nothing cut. Answer is nil if it is not known.
+	Input, Answer *schema.Schema
+}
+
+// A Router is a toolset made of others.
+type Router interface {
+	// Route returns the toolset that has a tool, and its name there. The toolset is nil if there is none.
+	Route(name string) (skillspec.Toolset, string)
+}
+
+// Of describes one of tools.
+func Of(ctx context.Context, tools skillspec.Toolset, name string) (*Detail, error) {
+	tool, err := tools.Describe(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	d := &Detail{Tool: tool}
+	for router, ok := skillspec.As[Router](tools); ok; router, ok = skillspec.As[Router](tools) {
+		tools, name = router.Route(name)
+	}
+	if api, ok := skillspec.As[*rest.API](tools); ok {
+		if d.Operation, err = api.Operation(name); err != nil {
+			return nil, err
+		}
+		d.Input, d.Answer = d.Operation.Input, d.Operation.Answer().Schema
+		return d, nil
+	}
+	if d.Input = schema.Standalone(jsontree.From(tool.InputSchema)); tool.OutputSchema != nil {
+		d.Answer = schema.Standalone(jsontree.From(tool.OutputSchema))
+	}
+	return d, nil
+}
+
+// Example returns valid arguments, or nil if none could be made.
+func (d *Detail) Example() []byte {
+	validator, err := schema.NewValidator(d.Input)
+	if err != nil {
+		return nil
+	}
+	return validator.Example()
+}
+
+// Outline describes a successful answer in at most room bytes. It is empty if nothing is known of it.
+func (d *Detail) Outline(room int) string {
+	if d.Operation != nil {
+		if mediaType := d.Operation.Answer().MediaType; d.Answer == nil || rest.EncodingOf(mediaType) != rest.JSON {
+			return mediaType
+		}
+	}
+	if d.Answer == nil {
+		return ""
+	}
+	return d.Answer.Outline(room)
+}
+
+// Part returns the schema that a note "[cut: NAME]" stands for, or that of one argument.
+func (d *Detail) Part(name string) ([]byte, error) {
+	parts := map[string]*schema.Schema{}
+	d.Input.Collect(parts)
+	for _, property := range d.Input.Properties() {
+		if parts[property.Name] == nil {
+			parts[property.Name] = property.Schema
+		}
+	}
+	if parts[name] == nil {
+		return nil, fmt.Errorf("%s has no part %.100q%s; give an argument, or the NAME in a note %sNAME]",
+			d.Name, name, nearest.Hint(name, slices.Sorted(maps.Keys(parts))), schema.CutMarker)
+	}
+	return parts[name].List(schema.DefaultBudget), nil
+}

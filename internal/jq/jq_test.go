@@ -1,0 +1,76 @@
+package jq_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/skillet/skillet/internal/bigjson"
+	"github.com/skillet/skillet/internal/jq"
+)
+
+func run(ctx context.Context, source, input string) string {
+	program, err := jq.Compile(source)
+	if err != nil {
+		return err.Error()
+	}
+	value, _ := bigjson.Of(bigjson.Section(input))
+	output, err := program.Run(ctx, value)
+	if err != nil {
+		return err.Error()
+	}
+	return output
+}
+
+// The same programs run on a small text and on one too large to load, which differ only in white space.
+func TestLargeTextsGiveTheSameOutput(t *testing.T) {
+	const text = `{"a b":{"n":9007199254740993},"items":[%s{"id":1,"s":"x"},{"id":2,"s":"y"},{"id":3,"s":null}]}`
+	small, large := fmt.Sprintf(text, ""), fmt.Sprintf(text, strings.Repeat(" ", bigjson.Loadable))
+	for source, want := range map[string]string{
+		`."a b".n`:                              "9007199254740993",
+		`.["a b"]`:                              `{"n":9007199254740993}`,
+		`keys`:                                  `["a b","items"]`,
+		`.missing.deeper`:                       "null",
+		`.items | length`:                       "3",
+		`.items[-1].id`:                         "3",
+		`.items[7]`:                             "null",
+		`.items | last | .id`:                   "3",
+		`.items[1:] | map(.id)`:                 "[2,3]",
+		`.items[] | select(.id < 3) | .s`:       "x\ny",
+		`.items | map(.id) | add`:               "6",
+		`[.items[] | {id}] | .[0]`:              `{"id":1}`,
+		`.items[] | .id as $i | $i, $i | . + 1`: "2\n2\n3\n3\n4\n4",
+	} {
+		for _, input := range []string{small, large} {
+			if got := run(t.Context(), source, input); got != want {
+				t.Errorf("%s on %d bytes: got %q, want %q", source, len(input), got, want)
+			}
+		}
+	}
+	if got := run(t.Context(), ".items | sort_by(.id)", large); !strings.Contains(got, "narrow it first") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestProgramsAreConfined(t *testing.T) {
+	t.Setenv("PRIVATE", "value")
+	for source, want := range map[string]string{
+		`[$ENV, env]`:                           "[{},{}]",
+		`input`:                                 "not valid",
+		`import "a" as a; .`:                    "not valid",
+		`.[`:                                    "not valid",
+		`reduce range(60) as $i (.; [., .])`:    "larger than 16 MiB",
+		`reduce range(600) as $i (.; [.])`:      "nested",
+		`label $out | 1, break $out, 2 | . + 1`: "2",
+	} {
+		if got := run(t.Context(), source, `"`+strings.Repeat("a", 1000)+`"`); !strings.Contains(got, want) {
+			t.Errorf("%s: got %.200q, want %q", source, got, want)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := run(ctx, "def f: f; f", "1"); !strings.Contains(got, "canceled") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,53 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/skillet/skillet/internal/exchange"
+	"github.com/skillet/skillet/internal/jq"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/localtool"
+	"github.com/skillet/skillet/skillspec"
+)
+
+const readerName = "read_result"
+
+func (c *capped) newReader(name string) *localtool.Tool {
+	return &localtool.Tool{
+		Name:        name,
+		Description: "Read more of a result that was too large to show whole.",
+		Annotations: localtool.ReadsLocally,
+		Schema: `{"type":"object","properties":{` +
+			`"handle":{"type":"string","description":"From the result's notice."},` +
+			`"jq":{"type":"string","description":"Selects a part, such as .items[] | {id, name}"},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Items of a list, or bytes of a text, to skip."}` +
+			`},"required":["handle"]}`,
+		Run: c.read,
+	}
+}
+
+func (c *capped) read(ctx context.Context, arguments jsontree.Node) (*skillspec.Result, error) {
+	r := &reading{handle: strings.TrimSpace(arguments.Get("handle").Text()), again: true}
+	r.offset, _ = strconv.Atoi(arguments.Get("offset").Text()) // Past the range of int, it gives the largest.
+	if source := arguments.Get("jq").Text(); strings.TrimSpace(source) != "" {
+		var err error
+		if r.filter, err = jq.Compile(source); err != nil {
+			return c.finish(skillspec.ErrorResult("%v", err), 0), nil
+		}
+	}
+	return c.presentKept(ctx, r), nil
+}
+
+func (c *capped) presentKept(ctx context.Context, r *reading) (result *skillspec.Result) {
+	err := c.Store.Read(ctx, exchange.From(ctx).Caller, r.handle, func(text *io.SectionReader) { result = c.present(ctx, r, text) })
+	if errors.Is(err, ErrGone) {
+		return c.finish(skillspec.ErrorResult("No result has the handle %.64q. Results are kept for %v at most: make the call again.", r.handle, KeptFor), 0)
+	} else if err != nil {
+		return c.finish(skillspec.ErrorResult("The kept result cannot be read: %v. A retry may help.", err), 0)
+	}
+	return result
+}
