@@ -22,6 +22,9 @@ const (
 	writes = creates | updates | deletes | performs
 )
 
+// isGeneric reports whether a verb says no more than an HTTP method does.
+func (a action) isGeneric() bool { return a != 0 && a&performs == 0 }
+
 func verbsByAction() map[action]string {
 	return map[action]string{
 		lists: "list, enumerate, browse",
@@ -31,15 +34,16 @@ func verbsByAction() map[action]string {
 		creates:                    "create, new, insert, set up, spin up, provision, sign up, compose",
 		creates | performs: `add, post, send, submit, register, open, start, book, buy, purchase, upload, publish, invite, write,
 			share, attach, reply, answer, ask, say, schedule, copy, duplicate, clone, import, trigger, launch, run, execute,
-			store, save, place, raise, resend, retry, rerun, join, follow, subscribe, pay, remind, notify, leave`,
+			store, save, place, raise, resend, retry, rerun, join, follow, subscribe, pay, remind, notify, leave, log in, sign in, forward`,
 		creates | updates | performs: "make, put, give, grant, assign, approve, accept, enable, turn on, activate, lock, block, link, connect",
 		updates:                      "update, edit, modify, change, patch, alter, adjust, fix, correct, amend, replace, overwrite",
 		updates | performs: `set, rename, mark, move, transfer, switch, configure, reset, restore, reopen, resolve, complete, finish,
-			pause, resume, restart, reboot, mute, resize, scale, increase, decrease, merge, sync, reject, decline, refresh, rotate`,
+			pause, resume, restart, reboot, mute, resize, scale, increase, decrease, merge, sync, reject, decline, refresh, rotate,
+			reschedule, postpone, reassign, reorder, upgrade, downgrade, extend, renew, toggle, hide`,
 		updates | deletes | performs: `close, cancel, stop, end, abort, terminate, disable, turn off, deactivate, archive, suspend,
-			dismiss, hang up, undo, revoke, sign out, log out, ban`,
+			dismiss, shut down, call off, hang up, undo, revoke, sign out, log out, ban`,
 		deletes: `delete, remove, destroy, erase, drop, discard, purge, wipe, clear, kill, trash, get rid, tear down,
-			take down, take off, kick, throw out, forget, detach, disconnect`,
+			take down, take off, take out, kick, throw out, throw away, clean up, prune, forget, detach, disconnect`,
 	}
 }
 
@@ -47,10 +51,13 @@ func verbsByAction() map[action]string {
 func actionOf(tool *skillspec.Summary, verb action) action {
 	switch tool.Method {
 	case http.MethodGet, http.MethodHead:
-		if endsInParameter(tool.Path) || verb != lists && !isPlural(strings.TrimSuffix(strings.TrimSuffix(tool.Path, "/"), ".json")) {
+		switch {
+		case endsInParameter(tool.Path) && verb != lists:
 			return gets
+		case verb == lists || isPlural(trimPath(tool.Path)):
+			return lists
 		}
-		return lists
+		return reads
 	case http.MethodDelete:
 		return deletes
 	case http.MethodPatch:
@@ -84,9 +91,9 @@ func fit(asked, does action) float32 {
 	case asked&does != 0:
 		return 1
 	case asked&reads != 0 && does&reads != 0:
-		return P.otherRead
+		return otherReadFit
 	case asked&writes != 0 && does&writes != 0 && (asked|does)&deletes == 0:
-		return P.otherWrite
+		return otherWriteFit
 	}
-	return P.opposite
+	return oppositeFit
 }

@@ -3,11 +3,7 @@ package search
 import (
 	"math"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
-
-	"github.com/skillet/skillet/skillspec"
 )
 
 // A field is a part of a tool's summary.
@@ -41,8 +37,10 @@ type profile struct {
 	terms    []occurrence
 	length   [fieldCount]uint16
 	title    uint16 // how many of terms come from the subject, path and headline, which are read first
+	depth    uint8  // how many parameters its path has
 	does     action
-	personal bool // it is about the caller
+	topic    string // the segments of the path that the subject comes from
+	personal bool   // it is about the caller
 }
 
 // A posting says how strongly a term marks a tool, from 0 to 1.
@@ -64,127 +62,6 @@ func (v *vocabulary) add(stem string) term {
 		v.terms[stem], v.stems = t, append(v.stems, stem)
 	}
 	return t
-}
-
-// A reader makes the profiles of a share of the tools. Its terms are its own until [Index.adopt].
-type reader struct {
-	vocabulary
-	lexicon  *lexicon
-	profiles []profile
-
-	written map[string]term   // each word as written; none for one that is not searched for
-	labels  map[string][]term // arguments, values, tags and path segments, which tools mostly share
-	verbs   []action          // by term
-	place   []int             // by term: where in found it was last put
-
-	found   []occurrence // in the current tool
-	current *profile
-}
-
-const none term = -1
-
-func (r *reader) termOf(word string) term {
-	t, ok := r.written[word]
-	if ok {
-		return t
-	}
-	t = none
-	if folded := fold(word); len(folded) <= maxWord && !r.lexicon.stop[folded] {
-		if t = r.add(stem(folded)); int(t) == len(r.place) {
-			r.place, r.verbs = append(r.place, 0), append(r.verbs, r.lexicon.verbs[r.stems[t]])
-		}
-	}
-	r.written[word] = t
-	return t
-}
-
-func (r *reader) note(f field, t term) {
-	if r.current.length[f] < math.MaxUint16 {
-		r.current.length[f]++
-	}
-	if i := r.place[t]; i < len(r.found) && r.found[i].term == t {
-		r.found[i].fields |= 1 << f
-		return
-	}
-	r.place[t] = len(r.found)
-	r.found = append(r.found, occurrence{t, 1 << f})
-}
-
-// readText notes the words of text, and returns what a verb among its first few says.
-func (r *reader) readText(f field, text string, few uint16) (verb action) {
-	for word := range words(text) {
-		if t := r.termOf(word); t != none {
-			if verb == 0 && r.current.length[f] < few {
-				verb = r.verbs[t]
-			}
-			r.note(f, t)
-		}
-	}
-	return verb
-}
-
-func (r *reader) readLabels(f field, labels ...string) {
-	for _, label := range labels {
-		terms, ok := r.labels[label]
-		if !ok {
-			for word := range words(label) {
-				if t := r.termOf(word); t != none {
-					terms = append(terms, t)
-				}
-			}
-			r.labels[label] = terms
-		}
-		for _, t := range terms {
-			r.note(f, t)
-		}
-	}
-}
-
-func (r *reader) readPath(path string) {
-	f := inSubject
-	for path = strings.TrimSuffix(path, ".json"); path != ""; {
-		slash := strings.LastIndexByte(path, '/')
-		segment := path[slash+1:]
-		path = path[:max(0, slash)]
-		segment, _, _ = strings.Cut(segment, "(")
-		if segment == "" || segment[0] == '{' && segment[len(segment)-1] == '}' {
-			continue
-		}
-		r.readLabels(f, segment)
-		if segment[0] != '$' { // OData's $ref and $value are aspects of the segment before them
-			f = inPath
-		}
-		r.current.personal = r.current.personal || segment == "me" || segment == "my" || segment == "self"
-	}
-}
-
-func (r *reader) read(tool *skillspec.Summary, p *profile) {
-	r.current, r.found = p, r.found[:0]
-	source, name := splitName(tool.Name)
-	headline, rest := splitDescription(tool.Description)
-	if tool.Path == "" {
-		r.readText(inSubject, name, 0)
-	}
-	r.readPath(tool.Path)
-	var verb action
-	for text := range prose(headline) {
-		verb |= r.readText(inHeadline, text, 1)
-	}
-	p.title = uint16(min(len(r.found), math.MaxUint16))
-	if named := r.readText(inName, name, math.MaxUint16); verb == 0 && !strings.HasPrefix(name, "Post") || tool.Method == "" && named != 0 {
-		verb = named
-	}
-	r.readLabels(inTags, source)
-	r.readLabels(inTags, tool.Tags...)
-	r.readLabels(inArguments, tool.Arguments...)
-	r.readLabels(inValues, tool.Values...)
-	for text := range prose(rest) {
-		r.readText(inDescription, text, 0)
-	}
-	p.terms, p.does = slices.Clone(r.found), actionOf(tool, verb)
-	for _, caller := range []string{"uthenticated user", "urrent user", "urrent User", " your ", " my "} {
-		p.personal = p.personal || strings.Contains(headline, caller)
-	}
 }
 
 // build reads the tools on every core, and inverts what was read.
@@ -209,6 +86,8 @@ func (x *Index) build() {
 		})
 	}
 	reading.Wait()
+	reading.Go(x.lexicon.learnSynonyms)
+	defer reading.Wait()
 	for _, r := range readers {
 		x.adopt(r)
 	}
@@ -236,8 +115,8 @@ func (x *Index) adopt(r *reader) {
 // invert lists the tools of each term, with the part of BM25F that does not depend on the query.
 func (x *Index) invert() {
 	weights := [fieldCount]float32{
-		inSubject: P.wSubject, inPath: P.wPath, inHeadline: P.wHeadline, inName: P.wName,
-		inTags: P.wTags, inArguments: P.wArguments, inValues: P.wValues, inDescription: P.wDescription,
+		inSubject: subjectWeight, inPath: pathWeight, inHeadline: headlineWeight, inName: nameWeight,
+		inTags: tagsWeight, inArguments: argumentsWeight, inValues: enumWeight, inDescription: descriptionWeight,
 	}
 	var total, having [fieldCount]float32
 	counts := make([]int, len(x.stems))
@@ -254,11 +133,12 @@ func (x *Index) invert() {
 	for t, count := range counts {
 		x.postings[t], x.rarity[t] = make([]posting, 0, count), x.rarityOf(count)
 	}
+	x.weighTerms()
 	for i, p := range x.profiles {
 		var scaled [fieldCount]float32
 		for f, length := range p.length {
 			if length > 0 {
-				scaled[f] = weights[f] / (1 - P.b + P.b*float32(length)*having[f]/total[f])
+				scaled[f] = weights[f] / (1 - lengthBias + lengthBias*float32(length)*having[f]/total[f])
 			}
 		}
 		for _, o := range p.terms {
@@ -268,7 +148,19 @@ func (x *Index) invert() {
 					frequency += scaled[f]
 				}
 			}
-			x.postings[o.term] = append(x.postings[o.term], posting{int32(i), frequency / (frequency + P.k)})
+			x.postings[o.term] = append(x.postings[o.term], posting{int32(i), frequency / (frequency + saturation)})
+		}
+	}
+}
+
+// weighTerms sets how much each term narrows down a tool that has it in its title.
+func (x *Index) weighTerms() {
+	x.meaning = make([]float32, len(x.stems))
+	rarest := x.rarityOf(1) - leastRarity
+	for t, stem := range x.stems {
+		x.meaning[t] = (x.rarity[t] - leastRarity) / rarest
+		if x.lexicon.verbs[stem].isGeneric() || isParticle(stem) {
+			x.meaning[t] *= genericMeaning
 		}
 	}
 }
@@ -276,5 +168,5 @@ func (x *Index) invert() {
 // rarityOf is BM25's inverse document frequency, with a floor:
 // what most of an API is about still counts when a query names it.
 func (x *Index) rarityOf(tools int) float32 {
-	return P.floor + float32(math.Log(1+(float64(len(x.tools)-tools)+0.5)/(float64(tools)+0.5)))
+	return leastRarity + float32(math.Log(1+(float64(len(x.tools)-tools)+0.5)/(float64(tools)+0.5)))
 }

@@ -13,7 +13,19 @@ const stopWords = `a an the this that these those it its they them their there h
 	am is are was were be been being do does did have has had can could will would shall should may might must
 	of to in on at by for from with into onto under over about as and or but if so than then up out off via per
 	what which whose whom when where why how much many some any each every all one ones another other something
-	please want need let just still also yet already very s t d ll m re ve not no don inside within given specific specified`
+	please want need let just still also yet already very s t d ll m re ve not no don inside within away exist exists able possible way given specific specified`
+
+// callerWords are how tools say "my".
+const callerWords = "me my self authenticated current"
+
+// isParticle reports whether a stop word may yet be all that parts two tools, as in "turn on" and "turn off".
+func isParticle(word string) bool {
+	switch word {
+	case "on", "off", "in", "out", "up", "down", "all":
+		return true
+	}
+	return false
+}
 
 // A lexicon is what is known of English, apart from any tool.
 type lexicon struct {
@@ -36,6 +48,7 @@ type synonym struct {
 	exact  bool // an abbreviation or a spelling, and so no change of meaning
 }
 
+// newLexicon returns a lexicon that has no synonyms yet, since only queries need them.
 func newLexicon() *lexicon {
 	l := &lexicon{stop: map[string]bool{}, verbs: map[string]action{}, synonyms: map[string][]synonym{}}
 	for word := range strings.FieldsSeq(stopWords) {
@@ -46,6 +59,10 @@ func newLexicon() *lexicon {
 			l.verbs[verb] |= does
 		}
 	}
+	return l
+}
+
+func (l *lexicon) learnSynonyms() {
 	for line := range strings.Lines(synonymTable) {
 		if strings.HasPrefix(line, "#") {
 			continue
@@ -60,7 +77,6 @@ func newLexicon() *lexicon {
 			l.relate(group, group, false)
 		}
 	}
-	return l
 }
 
 func phrases(list string) []string {

@@ -33,7 +33,7 @@ func splitName(name string) (source, own string) {
 func shapeOf(path string) string {
 	var shape strings.Builder
 	shape.Grow(len(path))
-	for path = strings.TrimSuffix(strings.TrimSuffix(path, "/"), ".json"); path != ""; {
+	for path = trimPath(path); path != ""; {
 		literal, rest, _ := strings.Cut(path, "{")
 		shape.WriteString(literal)
 		if rest != "" {
@@ -47,7 +47,7 @@ func shapeOf(path string) string {
 func collections(tools []skillspec.Summary) map[collection]*skillspec.Summary {
 	found := map[collection]*skillspec.Summary{}
 	for i := range tools {
-		if tool := &tools[i]; tool.Method == http.MethodGet && !endsInParameter(tool.Path) {
+		if tool := &tools[i]; tool.Method == http.MethodGet && !endsInParameter(tool.Path) && !takesOnlyIDs(tool) {
 			if at := collectionAt(tool, tool.Path); found[at] == nil || found[at].Deprecated {
 				found[at] = tool
 			}
@@ -56,8 +56,15 @@ func collections(tools []skillspec.Summary) map[collection]*skillspec.Summary {
 	return found
 }
 
+// takesOnlyIDs reports whether a tool fetches a batch by ids, and so yields none.
+func takesOnlyIDs(tool *skillspec.Summary) bool {
+	return len(tool.Arguments) <= 2 && slices.Contains(tool.Arguments, "ids")
+}
+
+func trimPath(path string) string { return strings.TrimSuffix(strings.TrimSuffix(path, "/"), ".json") }
+
 func endsInParameter(path string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(path, "/"), ".json"), "}")
+	return strings.HasSuffix(trimPath(path), "}")
 }
 
 // needs returns at most two of a tool's ids, from the end of its path backwards.
@@ -71,10 +78,15 @@ func (x *Index) needs(tool *skillspec.Summary) []Need {
 		parameter, _, _ := strings.Cut(path[open+1:], "}")
 		path = path[:open]
 		parent := path[:max(0, strings.LastIndexByte(path, '/'))]
-		if !isID(parameter, parent[strings.LastIndexByte(parent, '/')+1:]) {
-			continue
+		var list *skillspec.Summary
+		if at := collectionAt(tool, parent); isID(parameter) {
+			if list = x.listAt(at); list == nil {
+				list = x.listElsewhere(at)
+			}
+		} else if lastWord(parameter) == lastWord(parent) { // as in /orders/{order}
+			list = x.listAt(at)
 		}
-		if list := x.lister(tool, parent); list != nil && list != tool {
+		if list != nil && list != tool {
 			argument := naming.Argument(parameter)
 			if slices.Contains(tool.Arguments, "path_"+argument) {
 				argument = "path_" + argument
@@ -85,21 +97,25 @@ func (x *Index) needs(tool *skillspec.Summary) []Need {
 	return needs
 }
 
-// lister returns the tool that lists the collection at path, or nil.
-func (x *Index) lister(tool *skillspec.Summary, path string) *skillspec.Summary {
-	known, at := x.collections(), collectionAt(tool, path)
-	for _, suffix := range []string{"", "s", "/list", "/search"} {
-		if list := known[collection{at.source, at.shape + suffix}]; list != nil {
+// listAt returns the tool that lists a collection, or nil.
+func (x *Index) listAt(at collection) *skillspec.Summary {
+	for _, suffix := range []string{"", "s", "/list", "/search", "/json"} {
+		if list := x.collections()[collection{at.source, at.shape + suffix}]; list != nil {
 			return list
 		}
 	}
-	// Things are often listed under their owner, and then addressed without it.
+	return nil
+}
+
+// listElsewhere returns the simplest tool that lists things of a collection's name, or nil.
+// Things are often listed under their owner, and then addressed without it.
+func (x *Index) listElsewhere(at collection) *skillspec.Summary {
 	last := at.shape[max(0, strings.LastIndexByte(at.shape, '/')):]
 	if len(last) < 2 || strings.Contains(last, "{") {
 		return nil
 	}
 	var best *skillspec.Summary
-	for other, list := range known {
+	for other, list := range x.collections() {
 		if other.source == at.source && strings.HasSuffix(other.shape, last) && !list.Deprecated &&
 			strings.HasPrefix(other.shape, at.shape[:len(at.shape)-len(last)]) && (best == nil || simpler(list, best)) {
 			best = list
@@ -115,17 +131,21 @@ func simpler(a, b *skillspec.Summary) bool {
 	return a.Name < b.Name
 }
 
-// isID reports whether a caller is unlikely to know a parameter's value without asking the API:
-// it is called an id, or it is named after its collection, as in /orders/{order}.
-func isID(parameter, collection string) bool {
-	last := lastWord(parameter)
-	return slices.Contains([]string{"id", "sid", "gid", "uid", "uuid", "guid", "pk", "number", "key", "slug", "arn"}, last) ||
-		last != "" && last == lastWord(collection) || strings.HasPrefix(parameter, "id")
+// isID reports whether a parameter's name says that its value has to come from the API.
+func isID(parameter string) bool {
+	kinds := []string{"id", "identifier", "sid", "gid", "uid", "uuid", "guid", "pk", "number", "key", "slug"}
+	for word := range words(parameter) {
+		if slices.Contains(kinds, fold(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 func lastWord(text string) string {
-	last := ""
-	for last = range words(text) { //nolint:revive // the loop's work is its assignment
+	all := slices.Collect(words(text))
+	if len(all) == 0 {
+		return ""
 	}
-	return stem(fold(last))
+	return stem(fold(all[len(all)-1]))
 }

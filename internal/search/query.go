@@ -14,10 +14,11 @@ const maxQueryBytes = 512
 
 // A query is a request as it was understood.
 type query struct {
-	concepts []concept
-	asks     action
-	guessed  bool // no verb or question says what is asked
-	personal bool
+	concepts  []concept
+	particles []term // they tell apart the tools that match, and match none alone
+	asks      action
+	guessed   bool // no verb or question says what is asked
+	personal  bool
 }
 
 // A concept is one word of a query, and the ways in which a tool might put it.
@@ -35,18 +36,33 @@ type reading struct {
 // A token is a word of a query.
 type token struct {
 	word, stem string
+	capitals   bool
 	stop       bool
+	leads      bool // it is the first word of substance, where a command has its verb
 	concept
 }
 
 func (x *Index) understand(text string) query {
 	var q query
 	var tokens []token
-	for word := range words(wholeWords(text, maxQueryBytes)) {
-		if word = fold(word); len(word) <= maxWord {
+	led, weight := false, float32(1)
+	for chunk := range strings.FieldsSeq(wholeWords(text, maxQueryBytes)) {
+		for word := range words(chunk) {
+			capitals := len(word) > 1 && kindOf(rune(word[1])) == upper
+			if word = fold(word); word == "" || len(word) > maxWord {
+				continue
+			}
 			personal := slices.Contains([]string{"my", "me", "mine", "myself"}, word)
 			q.personal = q.personal || personal || word == "i" && len(tokens) > 1
-			tokens = append(tokens, token{word: word, stem: stem(word), stop: personal || x.lexicon.stop[word], concept: concept{weight: 1}})
+			t := token{word: word, capitals: capitals, stem: stem(word), stop: personal || x.lexicon.stop[word], concept: concept{weight: weight}}
+			t.leads, led = !led && !t.stop, led || !t.stop
+			if led && !t.leads && isValue(chunk) {
+				t.weight *= valueWeight
+			}
+			if led && t.stop && len(tokens) > 1 && !tokens[len(tokens)-1].leads {
+				weight = trailingWeight
+			}
+			tokens = append(tokens, t)
 		}
 	}
 	alone := len(tokens) == 1
@@ -58,6 +74,9 @@ func (x *Index) understand(text string) query {
 	x.readPhrases(tokens)
 	q.asks, q.guessed = x.intent(tokens)
 	for _, t := range tokens {
+		if particle, ok := x.terms[t.word]; ok && isParticle(t.word) && !slices.Contains(q.particles, particle) {
+			q.particles = append(q.particles, particle)
+		}
 		repeated := slices.ContainsFunc(q.concepts, func(c concept) bool {
 			return slices.EqualFunc(c.readings, t.readings, func(a, b reading) bool { return slices.Equal(a.terms, b.terms) })
 		})
@@ -66,6 +85,12 @@ func (x *Index) understand(text string) query {
 		}
 	}
 	return q
+}
+
+// isValue reports whether a chunk of a query looks like an argument's value, such as "report.pdf" or "ORD-42".
+func isValue(chunk string) bool {
+	chunk = strings.TrimRight(chunk, ".,?!")
+	return strings.ContainsAny(chunk, `0123456789.@#"`) || strings.HasPrefix(chunk, "'")
 }
 
 // offer adds a reading to a token if the tools have the words of the phrase.
@@ -83,11 +108,22 @@ func (x *Index) offer(t *token, phrase string, certainty float32) {
 
 func (x *Index) offerSynonyms(t *token, phrase string, certainty float32) {
 	for _, s := range x.lexicon.synonyms[phrase] {
-		if s.exact {
-			x.offer(t, s.phrase, certainty)
-		} else {
-			x.offer(t, s.phrase, certainty*P.synonym)
+		certainty := certainty
+		if !s.exact {
+			certainty *= bySynonym
+			if !t.leads && x.lexicon.verbs[s.phrase] != 0 {
+				certainty *= asMisplacedVerb
+			}
 		}
+		x.offer(t, s.phrase, certainty)
+		x.offerDoer(t, s.phrase, certainty)
+	}
+}
+
+// offerDoer reads "watch" as "watcher" too, which Snowball keeps apart.
+func (x *Index) offerDoer(t *token, verb string, certainty float32) {
+	if len(verb) > 3 {
+		x.offer(t, verb+"er", certainty*asDoer)
 	}
 }
 
@@ -97,29 +133,29 @@ func (x *Index) readWord(t *token, unfinished bool) {
 	known := len(t.readings) > 0
 	if first, size := utf8.DecodeRuneInString(t.word); kindOf(first) == unspaced {
 		if size == len(t.word) {
-			t.weight = 0.3 // a character says less than a pair
+			t.weight = characterWeight
 		}
 		return
-	} else if kindOf(first) == digit {
-		t.weight = 0.3 // more often an argument's value than a tool's word
 	}
+	x.offerDoer(t, t.stem, 1)
 	x.offerSynonyms(t, t.stem, 1)
 	for cut := 2; cut <= len(t.word)-3; cut++ {
 		if head := t.word[:cut]; cut > 2 || !known {
-			x.offer(t, stem(head)+" "+stem(t.word[cut:]), P.split)
+			x.offer(t, stem(head)+" "+stem(t.word[cut:]), bySplitting)
 		}
 	}
 	switch {
-	case unfinished && !known && (len(t.readings) == 0 || len(t.word) < 4):
-		x.offerCompletions(t, t.word, 0.8)
-	case len(t.stem) >= 3 || unfinished:
-		x.offerCompletions(t, t.stem, P.prefix)
+	case unfinished && !known && x.lexicon.synonyms[t.stem] == nil:
+		x.offerCompletions(t, t.word, byCompletion)
+	case len(t.stem) >= 3 && x.lexicon.verbs[t.stem] == 0 || unfinished:
+		x.offerCompletions(t, t.stem, byPrefix)
 	}
 	if !known && x.lexicon.synonyms[t.stem] == nil && x.lexicon.verbs[t.stem] == 0 {
+		x.offerExpansion(t)
 		if meant := x.respell(t.word); meant != "" {
 			t.stem = stem(meant)
-			x.offer(t, t.stem, P.typo)
-			x.offerSynonyms(t, t.stem, P.typo)
+			x.offer(t, t.stem, byRespelling)
+			x.offerSynonyms(t, t.stem, byRespelling)
 		}
 	}
 }
@@ -140,9 +176,32 @@ func (x *Index) offerCompletions(t *token, prefix string, certainty float32) {
 	}
 }
 
+// offerExpansion reads a short word as the initials of words in a tool's name.
+func (x *Index) offerExpansion(t *token) {
+	if !t.capitals || len(t.stem) < 3 || len(t.stem) > 5 {
+		return
+	}
+	var run []string
+	for i := range x.tools {
+		run = run[:0]
+		for word := range words(x.tools[i].Name) {
+			if word[0]|0x20 != t.stem[len(run)] {
+				run = run[:0]
+			}
+			if word[0]|0x20 == t.stem[len(run)] {
+				run = append(run, word)
+			}
+			if len(run) == len(t.stem) {
+				x.offer(t, phrase(fold(strings.Join(run, " "))), bySplitting)
+				return
+			}
+		}
+	}
+}
+
 // respell returns the tools' word that word is most likely a slip for, or "".
 func (x *Index) respell(word string) string {
-	if len(word) < 4 {
+	if len(word) < 4 || strings.ContainsAny(word, "0123456789") {
 		return ""
 	}
 	allowed := 1 + min(1, len(word)/9)
@@ -189,9 +248,15 @@ func (x *Index) readPhrases(tokens []token) {
 				bearers = span[:1]
 			}
 			for _, t := range bearers {
+				own := len(t.readings)
 				x.offerSynonyms(t, strings.Join(stems, " "), 1)
+				if len(t.readings) > own && len(bearers) == 1 { // "log in" is not about logs
+					for i := range own {
+						t.readings[i].certainty *= apartFromIdiom
+					}
+				}
 				if len(joined) > 3 {
-					x.offer(t, stem(joined), P.join)
+					x.offer(t, stem(joined), byJoining)
 				}
 			}
 		}
@@ -202,7 +267,7 @@ func (x *Index) readPhrases(tokens []token) {
 // neighbours, or a verb and a particle that its object has parted from it ("turn it off").
 func spansAt(tokens []token, i int) (spans [][]*token) {
 	for j := i + 1; j < min(len(tokens), i+5); j++ {
-		if j == i+1 || slices.Contains([]string{"up", "down", "out", "off", "back"}, tokens[j].word) {
+		if j == i+1 || slices.Contains([]string{"up", "down", "out", "off", "back", "away"}, tokens[j].word) {
 			spans = append(spans, []*token{&tokens[i], &tokens[j]})
 		}
 		if j == i+2 {
@@ -210,67 +275,4 @@ func spansAt(tokens []token, i int) (spans [][]*token) {
 		}
 	}
 	return spans
-}
-
-// intent tells what a query asks for, from its form and its first word of substance.
-// That word counts for less if it is a verb that the kind of tool already accounts for.
-func (x *Index) intent(tokens []token) (asks action, guessed bool) {
-	first := slices.IndexFunc(tokens, func(t token) bool { return !t.stop })
-	if first < 0 {
-		return reads, true
-	}
-	if isQuestion(tokens) {
-		return reads, false
-	}
-	verb := &tokens[first]
-	asks = x.lexicon.verbs[verb.stem]
-	for _, span := range spansAt(tokens, first) {
-		asks = cmp.Or(x.lexicon.verbs[span[0].stem+" "+span[1].stem], asks)
-	}
-	opening := first == 0 || !slices.Contains([]string{"my", "the", "all", "a", "our"}, tokens[first-1].word)
-	inflected := verb.word != verb.stem && (isPlural(verb.word) || strings.HasSuffix(verb.word, "ed"))
-	hasObject := first+1 < len(tokens) && slices.Contains([]string{"a", "an", "the", "this", "that", "my", "our", "it", "someone", "all"}, tokens[first+1].word)
-	switch {
-	case !opening || inflected && !hasObject:
-		return numberOf(tokens[first:]), true
-	case asks == 0 && hasObject && strings.HasPrefix(verb.word, "un"):
-		return deletes | performs, false
-	case asks == 0 && hasObject:
-		return writes &^ deletes, true
-	case asks == 0:
-		return numberOf(tokens[first:]), true
-	case asks&performs == 0:
-		verb.weight = P.verb
-	default:
-		verb.weight = P.otherVerb
-	}
-	if asks == reads {
-		asks = numberOf(tokens[first+1:])
-	}
-	return asks, false
-}
-
-// isQuestion tells "which orders are late", which reads, from "how do I cancel an order", which does not.
-func isQuestion(tokens []token) bool {
-	switch tokens[0].word {
-	case "how":
-		return len(tokens) > 1 && !slices.Contains([]string{"do", "to", "can", "should", "would"}, tokens[1].word)
-	case "what", "which", "who", "whose", "when", "where", "why", "is", "are", "was", "were", "has", "have", "does", "do", "did", "am":
-		return true
-	}
-	return false
-}
-
-// numberOf tells whether a noun phrase is about many things, or may be about one.
-func numberOf(tokens []token) action {
-	tokens = tokens[max(0, slices.IndexFunc(tokens, func(t token) bool { return !t.stop })):]
-	for _, t := range tokens {
-		if t.stop {
-			break
-		}
-		if isPlural(t.word) && t.stem != "detail" {
-			return lists
-		}
-	}
-	return reads
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A candidate is a tool that matches some of a query.
@@ -11,8 +12,8 @@ type candidate struct {
 	score float32
 }
 
-// rank returns the tools that match a query, the best first.
-func (x *Index) rank(q query) []candidate {
+// rank returns at most limit tools that match a query, the best first.
+func (x *Index) rank(q query, limit int) []candidate {
 	scores := make([]float32, len(x.tools))
 	best := make([]float32, len(x.tools))
 	asked := make([]float32, len(x.stems)) // how surely the query holds each term
@@ -24,7 +25,7 @@ func (x *Index) rank(q query) []candidate {
 			postings := x.match(r.terms)
 			rarity := min(ceiling, x.rarityOf(len(postings)))
 			if i == 0 && r.certainty == 1 {
-				ceiling = rarity * P.ceiling
+				ceiling = rarity * synonymRarity
 			}
 			for _, p := range postings {
 				best[p.tool] = max(best[p.tool], r.certainty*rarity*p.strength)
@@ -37,14 +38,50 @@ func (x *Index) rank(q query) []candidate {
 			scores[tool] += c.weight * score
 		}
 	}
+	if q.personal {
+		for word := range strings.FieldsSeq(callerWords) {
+			if t, ok := x.spellings[word]; ok {
+				asked[t] = 1
+			}
+		}
+	}
+	for _, t := range q.particles {
+		for _, p := range x.postings[t] {
+			scores[p.tool] *= 1 + particleBonus*p.strength*x.rarity[t]/x.rarityOf(1)
+		}
+	}
 	var candidates []candidate
 	for tool, score := range scores {
 		if score > 0 {
 			candidates = append(candidates, candidate{tool, score * x.aptness(tool, q, asked)})
 		}
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.score, a.score), a.tool-b.tool) })
-	return candidates
+	return x.varied(candidates, limit)
+}
+
+// varied returns the best candidates, holding back each that has the topic of better ones:
+// if the first guess at the topic is wrong, more of the same will not help.
+func (x *Index) varied(candidates []candidate, limit int) []candidate {
+	byScore := func(a, b candidate) int { return cmp.Or(cmp.Compare(b.score, a.score), a.tool-b.tool) }
+	if len(candidates) > limit {
+		scores := make([]float32, len(candidates))
+		for i, c := range candidates {
+			scores[i] = c.score
+		}
+		slices.Sort(scores)
+		hopeless := scores[len(scores)-limit] / (1 + repeatCost*mostRepeats)
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.score < hopeless })
+	}
+	slices.SortFunc(candidates, byScore)
+	better := map[string]float32{}
+	for i, c := range candidates {
+		if topic := x.profiles[c.tool].topic; topic != "" {
+			candidates[i].score /= 1 + repeatCost*min(better[topic], mostRepeats)
+			better[topic]++
+		}
+	}
+	slices.SortFunc(candidates, byScore)
+	return candidates[:min(limit, len(candidates))]
 }
 
 // match returns the tools that have all the terms, each as strongly as its weakest.
@@ -79,23 +116,27 @@ func (x *Index) aptness(tool int, q query, asked []float32) float32 {
 	for _, o := range p.terms[:p.title] {
 		for f := range inName {
 			if o.in(f) {
-				covered[f].total += x.rarity[o.term]
-				covered[f].asked += x.rarity[o.term] * asked[o.term]
+				covered[f].total += x.meaning[o.term]
+				covered[f].asked += x.meaning[o.term] * asked[o.term]
 			}
 		}
 	}
-	detour := (covered[inPath].total - covered[inPath].asked) / x.rarityOf(1)
-	aptness := (1 + P.subject*covered[inSubject].share()) * (1 + P.headline*covered[inHeadline].share()) / (1 + P.detour*detour)
+	detour := covered[inPath].total - covered[inPath].asked
+	headline := covered[inHeadline].share()
+	aptness := (1 + subjectBonus*covered[inSubject].share()) * (1 + headlineBonus*headline) / (1 + detourCost*detour + parameterCost*float32(p.depth))
+	if headline > 0.99 {
+		aptness *= 1 + wholeHeadlineBonus
+	}
 	if fit := fit(q.asks, p.does); q.guessed {
-		aptness *= 1 - P.guess*(1-fit)
+		aptness *= 1 - trustInGuess*(1-fit)
 	} else {
 		aptness *= fit
 	}
 	if q.personal && p.personal {
-		aptness *= P.personal
+		aptness *= 1 + personalBonus
 	}
 	if x.tools[tool].Deprecated {
-		aptness *= 0.7
+		aptness *= deprecatedShare
 	}
 	return aptness
 }

@@ -20,6 +20,7 @@ type Index struct {
 	spellings map[string]term // the folded words that each term stands for
 	postings  [][]posting     // by term, in the order of the tools
 	rarity    []float32       // by term
+	meaning   []float32       // by term
 
 	collections func() map[collection]*skillspec.Summary
 }
@@ -54,7 +55,7 @@ func (x *Index) Search(query string, limit int) []Hit {
 	}
 	found := x.named(strings.TrimSpace(query), limit)
 	exact := len(found)
-	for _, c := range x.rank(x.understand(query)) {
+	for _, c := range x.rank(x.understand(query), limit) {
 		if len(found) == limit {
 			break
 		}

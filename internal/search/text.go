@@ -57,7 +57,7 @@ func words(text string) iter.Seq[string] {
 		start, previous := 0, separator
 		for i, r := range text {
 			kind := kindOf(r)
-			if kind == lower && previous == lower {
+			if kind == lower && previous == lower { // most letters
 				continue
 			}
 			if previous != separator && endsWord(previous, kind, text[i:]) {
@@ -87,7 +87,9 @@ func endsWord(last, next letterKind, rest string) bool {
 	if next != upper {
 		return false
 	}
-	isLower := func(i int) bool { return i < len(rest) && kindOf(rune(rest[i]&0x7f)) == lower && rest[i] < utf8.RuneSelf }
+	isLower := func(i int) bool {
+		return i < len(rest) && 'a' <= rest[i] && rest[i] <= 'z'
+	}
 	// The last capital of a run begins a word, unless it ends a plural such as "URLs".
 	return last == lower || isLower(1) && (rest[1] != 's' || isLower(2))
 }
@@ -111,7 +113,7 @@ const maxWord = 48
 
 // stem reduces a folded word to what its inflections have in common.
 func stem(word string) string {
-	if len(word) < 3 || len(word) != utf8.RuneCountInString(word) {
+	if len(word) < 3 || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return word
 	}
 	root := english.Stem(word, true)

@@ -1,0 +1,75 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// intent tells what a query asks for, from its form and its first word of substance.
+// That word counts for less if it is a verb that the kind of tool already accounts for.
+func (x *Index) intent(tokens []token) (asks action, guessed bool) {
+	first := slices.IndexFunc(tokens, func(t token) bool { return !t.stop })
+	if first < 0 {
+		return reads, true
+	}
+	if isQuestion(tokens) {
+		if tokens[0].word == "who" || tokens[0].word == "which" || tokens[0].word == "what" && first == 1 {
+			return numberOf(tokens[first:]), false
+		}
+		return reads, false
+	}
+	verb := &tokens[first]
+	asks = x.lexicon.verbs[verb.stem]
+	for _, span := range spansAt(tokens, first) {
+		asks = cmp.Or(x.lexicon.verbs[span[0].stem+" "+span[1].stem], asks)
+	}
+	opening := first == 0 || !slices.Contains([]string{"my", "the", "all", "a", "our"}, tokens[first-1].word)
+	inflected := verb.word != verb.stem && (isPlural(verb.word) || strings.HasSuffix(verb.word, "ed"))
+	hasObject := first+1 < len(tokens) && slices.Contains([]string{"a", "an", "the", "this", "that", "my", "our", "it", "someone", "all"}, tokens[first+1].word)
+	switch {
+	case !opening || inflected && !hasObject:
+		return numberOf(tokens[first:]), true
+	case asks == 0 && hasObject && strings.HasPrefix(verb.word, "un"):
+		return deletes | performs, false
+	case asks == 0 && hasObject:
+		return writes &^ deletes, true
+	case asks == 0 && first+1 < len(tokens) && slices.Contains([]string{"up", "down", "out", "off", "on"}, tokens[first+1].word):
+		return writes, true
+	case asks == 0:
+		return numberOf(tokens[first:]), true
+	case asks.isGeneric():
+		verb.weight = genericVerbWeight
+	default:
+		verb.weight = verbWeight
+	}
+	if asks == reads {
+		asks = numberOf(tokens[first+1:])
+	}
+	return asks, false
+}
+
+// isQuestion tells "which orders are late", which reads, from "how do I cancel an order", which does not.
+func isQuestion(tokens []token) bool {
+	switch tokens[0].word {
+	case "how":
+		return len(tokens) > 1 && !slices.Contains([]string{"do", "to", "can", "should", "would"}, tokens[1].word)
+	case "what", "which", "who", "whose", "when", "where", "why", "is", "are", "was", "were", "has", "have", "does", "do", "did", "am":
+		return true
+	}
+	return false
+}
+
+// numberOf tells whether a noun phrase is about many things, or may be about one.
+func numberOf(tokens []token) action {
+	tokens = tokens[max(0, slices.IndexFunc(tokens, func(t token) bool { return !t.stop })):]
+	for _, t := range tokens {
+		if t.stop {
+			break
+		}
+		if isPlural(t.word) && t.stem != "detail" {
+			return lists
+		}
+	}
+	return reads
+}
