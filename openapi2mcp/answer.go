@@ -73,7 +73,11 @@ func mediaTypes(response jsontree.Node) (offered []string) {
 func (o *operation) example(media jsontree.Node) jsontree.Node {
 	for _, written := range media.Get("examples").Members() {
 		example, _ := o.refs.follow(written)
-		return cmp.Or(example.Get("dataValue"), example.Get("value"))
+		value := cmp.Or(example.Get("dataValue"), example.Get("value"))
+		if target, err := o.refs.follow(value); err == nil && target != value { // A common slip.
+			return cmp.Or(target.Get("value"), target)
+		}
+		return value
 	}
 	return cmp.Or(media.Get("example"), schema.FirstExample(media.Get("examples")))
 }

@@ -52,6 +52,8 @@ func (o *operation) body(declared []parameter) (*body, error) {
 	b := newBody(chosen.mediaType, s.Annotate(node), node.Get("required").True())
 	if b.Encoding == rest.Text {
 		b.schema = b.schema.Annotate(chosen.node)
+	} else if example := o.example(chosen.node); b.Encoding != rest.Binary && example.Exists() && isUntyped(s) && len(example.Compact()) <= 2000 {
+		b.schema = describe(b.schema, "For example: "+example.Compact()) // It is all that the document says.
 	}
 	b.readProperties(func(in *input) {
 		readEncoding(&in.Field, chosen.node.Get("encoding").Get(in.Name))
@@ -268,4 +270,26 @@ func (b *body) binding() *rest.Body {
 		}
 	}
 	return &bound
+}
+
+// choice returns a sentence for the description, if some of a flattened body's
+// properties must be given and its schema's root has no way to say which.
+func (b *body) choice() string {
+	var options []string
+	for _, branch := range nonNull(b.schema).Alternatives() {
+		var names []string
+		for _, in := range b.properties {
+			if !in.required && slices.Contains(branch.Resolved().Required(), in.Name) {
+				names = append(names, in.Argument())
+			}
+		}
+		if len(names) == 0 {
+			return ""
+		}
+		options = append(options, strings.Join(names, " and "))
+	}
+	if len(options) == 0 {
+		return ""
+	}
+	return "\n\nGive " + strings.Join(slices.Compact(options), ", or ") + "."
 }

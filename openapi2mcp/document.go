@@ -18,6 +18,7 @@ const (
 	ruleDropped       = "operation-dropped"
 	ruleNameCollision = "name-collision"
 	ruleRepaired      = "operation-repaired"
+	ruleIgnored       = "document-ignored"
 	ruleServer        = "server-missing"
 	ruleSecurity      = "security-scheme"
 	ruleOverlay       = "overlay-unmatched"
@@ -74,6 +75,7 @@ func parseDocument(ctx context.Context, location string, text []byte, options *O
 	d.requests, d.answers = library("readOnly"), library("writeOnly")
 	d.service.Schemes = d.readSchemes()
 	d.index()
+	d.checkRequirements()
 	return d, d.chooseServer()
 }
 

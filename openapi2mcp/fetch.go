@@ -33,6 +33,7 @@ func parseURL(location string) (*url.URL, error) {
 // read returns the text at a location, and where it was found after any redirects.
 func read(ctx context.Context, location string, options *Options) ([]byte, string, error) {
 	if !isURL(location) {
+		location = strings.TrimPrefix(location, "file://")
 		text, err := textfile.Read(location)
 		return text, location, err
 	}
@@ -76,12 +77,18 @@ func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) (
 
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return nil, "", fmt.Errorf("%w: the server answered %s; --header goes with this request only if --base-url has the same origin", ErrNotOpenAPI, response.Status)
+		return nil, "", refusal(response.Status + "; --header goes with this request only if --base-url has the same origin")
 	case status != http.StatusOK:
-		return nil, "", fmt.Errorf("%w: the server answered %s", ErrNotOpenAPI, response.Status)
+		return nil, "", refusal(response.Status)
 	case rest.Essence(response.Header.Get("Content-Type")) == "text/event-stream":
 		return nil, "", fmt.Errorf("%w: it is an event stream", ErrNotOpenAPI)
 	}
 	text, err = textfile.Decode(response.Body, response.ContentLength)
 	return text, public(response.Request.URL), err
 }
+
+// A refusal is an HTTP status in place of a document. The URL may still be some other kind of server.
+type refusal string
+
+func (r refusal) Error() string { return "the server answered " + string(r) }
+func (refusal) Unwrap() error   { return ErrNotOpenAPI }

@@ -38,8 +38,11 @@ func (d *document) index() {
 			d.findings = append(d.findings, dropped(err, d.root, "every path"))
 		}
 		for path, written := range paths.Members() {
-			if strings.HasPrefix(path, "x-") || paths.Get(path) != written { // Of a repeated key, the last one counts.
+			if strings.HasPrefix(path, "x-") {
 				continue
+			}
+			if last := paths.Get(path); last != written {
+				d.warn(ruleIgnored, last, "%s is written twice; the operations of both are kept, so join them into one", path)
 			}
 			target, err := d.refs.follow(written)
 			if err != nil {
@@ -74,6 +77,8 @@ func (d *document) indexPath(path string, holder jsontree.Node, item pathItem) {
 			http.MethodHead, http.MethodPatch, http.MethodTrace, "QUERY":
 			if item.get(key) == node {
 				add(method, node)
+			} else if holder.Get(key) != node {
+				d.warn(ruleDropped, node, "%s %s is left out: it is written again further down", method, path)
 			}
 		}
 	}

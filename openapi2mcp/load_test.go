@@ -116,7 +116,7 @@ func TestDocumentFromURL(t *testing.T) {
 	equal(t, home.requests()[before].header["X-Key"], "[fake-key]")
 
 	_, err := openapi2mcp.Load(t.Context(), home.URL+"/none?key=fake-document-key", options)
-	equal(t, err, home.URL+"/none: not an OpenAPI document: the server answered 404 Not Found")
+	equal(t, err, home.URL+"/none: the server answered 404 Not Found")
 	_, err = openapi2mcp.Parse(t.Context(), "http://user:fake-password@[", nil, options)
 	equal(t, err, "the document's URL is not valid: missing ']' in host")
 }

@@ -27,14 +27,16 @@ func (o *operation) convert() (*rest.Operation, error) {
 	if !httpguts.ValidHeaderFieldName(o.method) { // Both are tokens (RFC 9110, section 9.1).
 		return nil, fmt.Errorf("%q is not an HTTP method", o.method)
 	}
+	o.checkKeys()
+	declared, err := o.declaredParameters()
+	if err != nil {
+		return nil, err
+	}
+	o.path = o.template(declared)
 	converted := &rest.Operation{Tool: o.tool(), Answer: sync.OnceValue(o.answer), At: o.node}
 	converted.Binding = rest.Binding{
 		Method: o.method, Path: o.path, Server: o.server(), Security: o.security(),
 		Tags: o.node.Get("tags").Texts(), Deprecated: o.node.Get("deprecated").True(),
-	}
-	declared, err := o.declaredParameters()
-	if err != nil {
-		return nil, err
 	}
 	parameters, err := o.parameters(declared, converted.Security)
 	if err != nil {
@@ -60,6 +62,9 @@ func (o *operation) convert() (*rest.Operation, error) {
 	}
 	for _, parameter := range parameters {
 		converted.Parameters = append(converted.Parameters, parameter.Field)
+	}
+	if flat {
+		converted.Tool.Description += body.choice()
 	}
 	converted.Input = inputSchema(inputs, extra)
 	if err := o.requests.Check(converted.Input); err != nil {
@@ -92,15 +97,16 @@ func (o *operation) tool() skillspec.Tool {
 			hints = hints.Add("idempotentHint", true)
 		}
 	}
-	for name, value := range extension.Get("annotations").Members() {
+	stated := cmp.Or(extension.Get("annotations"), extension)
+	for name, value := range stated.Members() {
 		if strings.HasSuffix(name, "Hint") {
 			hints = hints.Set(name, value.True())
-		} else if name == "title" {
+		} else if name == "title" && stated != extension {
 			hints = hints.Set(name, value.Text())
 		}
 	}
 	// A hint that was corrected outranks the one that the method gave.
-	if stated := extension.Get("annotations"); stated.Get("destructiveHint").True() && !stated.Get("readOnlyHint").Exists() {
+	if stated.Get("destructiveHint").True() && !stated.Get("readOnlyHint").Exists() {
 		hints = hints.Delete("readOnlyHint")
 	} else if stated.Get("readOnlyHint").Exists() && !stated.Get("destructiveHint").Exists() {
 		hints = hints.Set("destructiveHint", !stated.Get("readOnlyHint").True() && o.method == http.MethodDelete)

@@ -94,7 +94,13 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	update := action.Get("update")
+	update, remove := action.Get("update"), action.Get("remove")
+	// A slip here would leave a tool exposed that its user believes gone.
+	if remove.Exists() && !remove.True() && remove.Text() != "false" {
+		return false, fmt.Errorf("remove must be true or false, not %s", remove.Compact())
+	} else if !remove.Exists() && !update.Exists() && !action.Get("copy").Exists() {
+		return false, errors.New("an action needs update, copy or remove")
+	}
 	if from := action.Get("copy"); from.Exists() && !update.Exists() {
 		sources, err := e.find(from)
 		if err != nil || len(sources) != 1 {
@@ -110,7 +116,7 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 	// Later and deeper nodes go first, so that the paths of the rest stay true.
 	for _, target := range slices.Backward(targets) {
 		switch {
-		case action.Get("remove").True():
+		case remove.True():
 			if len(target.Path) == 0 {
 				return false, errors.New("the whole document cannot be removed")
 			}

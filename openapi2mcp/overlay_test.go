@@ -55,6 +55,8 @@ func TestBadOverlays(t *testing.T) {
 		head + "- {target: $, remove: true}":          "cannot be removed",
 		head + "- {target: $.paths, update: 1}":       "must be one",
 		head + "- {target: $.paths, copy: $.paths.*}": "one node, not 2",
+		head + "- {target: $.paths, remove: yes}":     "must be true or false",
+		head + "- {target: $.paths, updates: {}}":     "needs update, copy or remove",
 		head + "- {target: $, update: {list: [" + strings.Repeat("{},", 999) + "{}]}}\n" +
 			"- {target: $.list.*, update: {a: " + strings.Repeat("x", 100_000) + "}}": "limit of 64 MiB",
 	} {

@@ -29,6 +29,18 @@ func (p *parameter) is(in, name string) bool {
 	return p.in == in && (p.name == name || in == "body" || in == rest.InHeader && strings.EqualFold(p.name, name))
 }
 
+// repeatsToken reports whether the parameter is another place for the bearer token,
+// as RFC 6750 (section 2.3) once allowed, and not a token that the operation is about.
+func (p *parameter) repeatsToken() bool {
+	switch description := p.node.Get("description").Text(); p.name {
+	case "token":
+		return p.in != rest.InPath && strings.HasPrefix(description, "Authentication token")
+	case "access_token", "oauth_token":
+		return p.in == rest.InQuery && !p.node.Get("required").True()
+	}
+	return false
+}
+
 // declaredParameters merges those of the path with those of the operation, which override them.
 func (o *operation) declaredParameters() ([]parameter, error) {
 	var declared []parameter
@@ -105,7 +117,7 @@ func (o *operation) supplied(p *parameter, security [][]rest.Requirement) bool {
 		}
 	}
 	return slices.ContainsFunc(o.service.Schemes, func(s rest.Scheme) bool {
-		return p.is(s.In, s.Key) && slices.ContainsFunc(slices.Concat(security...), func(r rest.Requirement) bool { return r.Scheme == s.Name })
+		return (p.is(s.In, s.Key) || s.Prefix == "Bearer" && p.repeatsToken()) && slices.ContainsFunc(slices.Concat(security...), func(r rest.Requirement) bool { return r.Scheme == s.Name })
 	})
 }
 

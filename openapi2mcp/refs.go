@@ -61,7 +61,7 @@ func newResolver(ctx context.Context, root jsontree.Node, options *Options) *res
 func (r *resolver) follow(node jsontree.Node) (jsontree.Node, error) {
 	for range maxRefChain {
 		ref := node.Get("$ref")
-		if ref.Kind() != jsontree.String {
+		if ref.Kind() != jsontree.String && ref.Kind() != jsontree.Null {
 			return node, nil
 		}
 		var err error
@@ -74,6 +74,9 @@ func (r *resolver) follow(node jsontree.Node) (jsontree.Node, error) {
 
 // resolve returns the target of a reference, given the value of its $ref.
 func (r *resolver) resolve(ref jsontree.Node) (jsontree.Node, error) {
+	if ref.Kind() == jsontree.Null {
+		return jsontree.Node{}, errors.New("$ref is empty; in YAML, put quotes around a value that starts with #")
+	}
 	key := reference{ref.Root(), ref.Text()}
 	if target, ok := r.targets.Load(key); ok {
 		return target.(jsontree.Node), nil

@@ -13,14 +13,18 @@ import (
 	"github.com/skillet/skillet/internal/rest"
 )
 
-func (d *document) readSchemes() []rest.Scheme {
+func (d *document) declaredSchemes() jsontree.Node {
 	declared := d.root.Get("components").Get("securitySchemes")
 	if d.swagger {
 		declared = d.root.Get("securityDefinitions")
 	}
 	declared, _ = d.refs.follow(declared)
+	return declared
+}
+
+func (d *document) readSchemes() []rest.Scheme {
 	var schemes []rest.Scheme
-	for name, written := range declared.Members() {
+	for name, written := range d.declaredSchemes().Members() {
 		scheme, err := d.readScheme(written)
 		if err != nil {
 			d.warn(ruleSecurity, written, "the security scheme %s is ignored: %v; give the credential with --header", name, err)
@@ -83,7 +87,9 @@ func (o *operation) security() [][]rest.Requirement {
 				requirements = append(requirements, requirement)
 			}
 		}
-		alternatives = append(alternatives, requirements)
+		if len(requirements) > 0 || alternative.Len() == 0 {
+			alternatives = append(alternatives, requirements)
+		}
 	}
 	// Many documents define a scheme and never say where it applies. A user who sets its variable means it to be sent.
 	if !stated.Exists() && !o.statesSecurity && len(o.service.Schemes) > 0 {
@@ -93,4 +99,19 @@ func (o *operation) security() [][]rest.Requirement {
 		alternatives = append(alternatives, []rest.Requirement{})
 	}
 	return alternatives
+}
+
+// checkRequirements warns, once for each name, of security requirements that name no scheme.
+func (d *document) checkRequirements() {
+	declared, reported := d.declaredSchemes(), map[string]bool{}
+	for _, o := range d.operations {
+		for _, alternative := range o.inherited("security").Items() {
+			for name := range alternative.Members() {
+				if !reported[name] && !declared.Get(name).Exists() && len(d.options.Header) == 0 {
+					d.warn(ruleSecurity, alternative, "no security scheme is called %q; declare it, or give the credential with --header", name)
+				}
+				reported[name] = true
+			}
+		}
+	}
 }

@@ -27,6 +27,8 @@ const (
 	overflowAt = 1 << 20
 )
 
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxAnswer>>20)
+
 // result reads an answer: its content, then what a model should know about it.
 func (c *call) result(response *http.Response) (*skillspec.Result, error) {
 	c.exchange.Status = response.StatusCode
@@ -114,7 +116,7 @@ func decode(body io.Reader, mediaType string, start []byte) io.Reader {
 func readAll(body io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(body, MaxAnswer+1))
 	if len(data) > MaxAnswer {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxAnswer>>20)
+		return nil, errTooLarge
 	}
 	return data, err
 }
@@ -130,6 +132,9 @@ func jsonResult(value jsontree.Node, size int) *skillspec.Result {
 }
 
 func (c *call) bytes(body io.Reader, mediaType string, response *http.Response) (*skillspec.Result, error) {
+	if response.ContentLength > MaxAnswer && response.Request.Method != http.MethodHead {
+		return nil, errTooLarge
+	}
 	data, err := readAll(c.secrets.Reader(body))
 	if err != nil || len(data) == 0 {
 		return &skillspec.Result{}, err

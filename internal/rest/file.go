@@ -33,7 +33,9 @@ func decodeFile(argument string, value jsontree.Node, declared string) (file, er
 	}
 	var err error
 	content.data, err = base64.RawStdEncoding.Strict().DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(encoded, "=\r\n")))
-	if err != nil || value.Kind() != jsontree.String {
+	// A short path can be valid base64 too, though only by chance would it need no padding.
+	isPath := strings.HasPrefix(encoded, "/") && len(encoded)%4 != 0 && len(encoded) < 256
+	if err != nil || isPath || value.Kind() != jsontree.String {
 		return content, schema.Refuse(argument, "must be the content itself in base64, not a path, a URL or plain text")
 	}
 	apparent := Essence(http.DetectContentType(content.data))

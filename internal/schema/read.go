@@ -31,7 +31,7 @@ func (l *Library) readDefinition(node jsontree.Node) *Schema {
 }
 
 func refOf(node jsontree.Node) jsontree.Node {
-	if ref := node.Get("$ref"); ref.Kind() == jsontree.String {
+	if ref := node.Get("$ref"); ref.Kind() == jsontree.String || ref.Kind() == jsontree.Null { // In YAML, an unquoted #/a is a comment.
 		return ref
 	}
 	return jsontree.Node{}

@@ -1,0 +1,72 @@
+package openapi2mcp
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// This file finds slips of hand-written documents that would otherwise give a wrong tool without a word.
+
+// misspelt returns a warning for each key of an object that is not known, but resembles one that matters.
+func misspelt(object jsontree.Node, matter, others []string) (findings []skillspec.Finding) {
+	for key, value := range object.Members() {
+		if slices.Contains(matter, key) || slices.Contains(others, key) || strings.HasPrefix(key, "x-") {
+			continue
+		}
+		if hint := nearest.Hint(key, matter); hint != "" {
+			findings = append(findings, finding(ruleIgnored, skillspec.Warning, value, "the key %q is ignored%s", key, hint))
+		}
+	}
+	return findings
+}
+
+// checkKeys warns of what the operation says in a way that cannot be read.
+func (o *operation) checkKeys() {
+	ignored := func(at jsontree.Node, format string, args ...any) {
+		o.report(finding(ruleIgnored, skillspec.Warning, at, format, args...))
+	}
+	for _, f := range misspelt(o.node, []string{"operationId", "parameters", "requestBody", "security", "servers", "consumes"}, []string{"schemes"}) {
+		o.report(f)
+	}
+	for key, value := range o.node.Get("x-mcp").Members() {
+		known := []string{"name", "title", "description", "exclude", "annotations", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"}
+		if !slices.Contains(known, key) {
+			ignored(value, "the key %q of x-mcp is ignored%s", key, nearest.Hint(key, known))
+		}
+	}
+	for _, list := range []jsontree.Node{o.item.get("parameters"), o.node.Get("parameters")} {
+		if list.Kind() == jsontree.Object && list.Len() > 0 && !list.Get("$ref").Exists() {
+			ignored(list, `the parameters are ignored: they must be a list, each starting with "- name:"`)
+		}
+	}
+	if body, _ := o.refs.follow(o.node.Get("requestBody")); !body.Get("content").Exists() {
+		for key := range body.Members() {
+			if key != "description" && key != "required" && !strings.HasPrefix(key, "x-") {
+				ignored(body, `the request body is ignored: it needs "content", then a media type, then "schema"`)
+				break
+			}
+		}
+	}
+}
+
+var routeVariable = regexp.MustCompile(`/:(\w+)`)
+
+// template returns the path, with braces around any declared parameter that is written as a router has it: /:id.
+func (o *operation) template(declared []parameter) string {
+	if !strings.Contains(o.path, "/:") {
+		return o.path
+	}
+	return routeVariable.ReplaceAllStringFunc(o.path, func(segment string) string {
+		name := strings.TrimPrefix(segment, "/:")
+		if !slices.ContainsFunc(declared, func(p parameter) bool { return p.is("path", name) }) {
+			return segment
+		}
+		o.repaired(o.node, "%s in %s is read as /{%s}", segment, o.path, name)
+		return "/{" + name + "}"
+	})
+}
