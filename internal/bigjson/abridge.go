@@ -84,7 +84,8 @@ func (a *abridger) text(v Value, path string, room int) {
 		shown = []byte(`"`)
 	}
 	// The cut may have fallen within an escape or a character.
-	for ; len(shown) > 1 && (!utf8.Valid(shown) || !jsontree.From(append(slices.Clip(shown), '"')).Exists()); shown = shown[:len(shown)-1] {
+	for len(shown) > 1 && (!utf8.Valid(shown) || !jsontree.From(append(slices.Clip(shown), '"')).Exists()) {
+		shown = shown[:len(shown)-1]
 	}
 	a.out = append(append(a.out, cmp.Or(string(shown), `"`)...), `…"`...)
 	a.cuts = append(a.cuts, Cut{Path: cmp.Or(path, "."), Unit: "bytes", To: max(len(shown)-1, 0), Total: int(max(v.Size()-2, 0))})

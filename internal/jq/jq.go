@@ -73,7 +73,7 @@ func (p *Program) Run(ctx context.Context, input bigjson.Value) (string, error) 
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return "", fmt.Errorf("jq failed: %.500s", err)
+		return "", fmt.Errorf("jq failed: %.500s", err.Error())
 	}
 	return string(out[:max(len(out)-1, 0)]), nil
 }

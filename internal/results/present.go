@@ -166,7 +166,8 @@ func textPart(text *io.SectionReader, room, offset int) (string, cuts) {
 	part := make([]byte, room+1)
 	n, _ := text.ReadAt(part, int64(offset))
 	if n > room {
-		for n = room; n > room-utf8.UTFMax+1 && !utf8.RuneStart(part[n]); n-- {
+		for n = room; n > room-utf8.UTFMax+1 && !utf8.RuneStart(part[n]); {
+			n--
 		}
 		if line := bytes.LastIndexByte(part[:n], '\n') + 1; line > room/2 {
 			n = line
