@@ -35,7 +35,7 @@ func verbsByAction() map[action]string {
 		creates | performs: `add, post, send, submit, register, open, start, book, buy, purchase, upload, publish, invite, write,
 			share, attach, reply, answer, ask, say, schedule, copy, duplicate, clone, import, trigger, launch, run, execute,
 			store, save, place, raise, resend, retry, rerun, join, follow, subscribe, pay, remind, notify, leave, log in, sign in, forward`,
-		creates | updates | performs: "make, put, give, grant, assign, approve, accept, enable, turn on, activate, lock, block, link, connect",
+		creates | updates | performs: "make, put, give, grant, assign, approve, accept, enable, turn on, activate, lock, block, link, connect, prevent, protect, restrict, allow, mount",
 		updates:                      "update, edit, modify, change, patch, alter, adjust, fix, correct, amend, replace, overwrite",
 		updates | performs: `set, rename, mark, move, transfer, switch, configure, reset, restore, reopen, resolve, complete, finish,
 			pause, resume, restart, reboot, mute, resize, scale, increase, decrease, merge, sync, reject, decline, refresh, rotate,
@@ -43,7 +43,8 @@ func verbsByAction() map[action]string {
 		updates | deletes | performs: `close, cancel, stop, end, abort, terminate, disable, turn off, deactivate, archive, suspend,
 			dismiss, shut down, call off, hang up, undo, revoke, sign out, log out, ban`,
 		deletes: `delete, remove, destroy, erase, drop, discard, purge, wipe, clear, kill, trash, get rid, tear down,
-			take down, take off, take out, kick, throw out, throw away, clean up, prune, forget, detach, disconnect`,
+			take down, take off, take out, kick, throw out, throw away, clean up, prune, forget, detach, disconnect,
+			stop following, stop watching, opt out`,
 	}
 }
 

@@ -36,10 +36,14 @@ func (x *Index) intent(tokens []token) (asks action, guessed bool) {
 		return writes &^ deletes, true
 	case asks == 0 && first+1 < len(tokens) && slices.Contains([]string{"up", "down", "out", "off", "on"}, tokens[first+1].word):
 		return writes, true
+	case asks == 0 && slices.ContainsFunc(tokens[first:], func(t token) bool { return t.word == "a" || t.word == "an" }):
+		return reads | creates | performs, true
 	case asks == 0:
 		return numberOf(tokens[first:]), true
 	case asks.isGeneric():
 		verb.weight = genericVerbWeight
+	case !hasObject && first+1 < len(tokens) && isPlural(tokens[first+1].word): // "open tickets"
+		asks |= lists
 	default:
 		verb.weight = verbWeight
 	}

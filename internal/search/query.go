@@ -14,11 +14,11 @@ const maxQueryBytes = 512
 
 // A query is a request as it was understood.
 type query struct {
-	concepts  []concept
-	particles []term // they tell apart the tools that match, and match none alone
-	asks      action
-	guessed   bool // no verb or question says what is asked
-	personal  bool
+	concepts []concept
+	hints    []term // they tell apart the tools that match, and match none alone
+	asks     action
+	guessed  bool // no verb or question says what is asked
+	personal bool
 }
 
 // A concept is one word of a query, and the ways in which a tool might put it.
@@ -73,9 +73,15 @@ func (x *Index) understand(text string) query {
 	}
 	x.readPhrases(tokens)
 	q.asks, q.guessed = x.intent(tokens)
+	// A word that no tool has is often the very thing to look for.
+	if i := slices.IndexFunc(tokens, func(t token) bool { return !t.stop && len(t.readings) == 0 }); i >= 0 && q.asks&writes == 0 {
+		if search, ok := x.terms["search"]; ok {
+			q.hints = append(q.hints, search)
+		}
+	}
 	for _, t := range tokens {
-		if particle, ok := x.terms[t.word]; ok && isParticle(t.word) && !slices.Contains(q.particles, particle) {
-			q.particles = append(q.particles, particle)
+		if particle, ok := x.terms[t.word]; ok && isParticle(t.word) && !slices.Contains(q.hints, particle) {
+			q.hints = append(q.hints, particle)
 		}
 		repeated := slices.ContainsFunc(q.concepts, func(c concept) bool {
 			return slices.EqualFunc(c.readings, t.readings, func(a, b reading) bool { return slices.Equal(a.terms, b.terms) })
@@ -139,6 +145,11 @@ func (x *Index) readWord(t *token, unfinished bool) {
 	}
 	x.offerDoer(t, t.stem, 1)
 	x.offerSynonyms(t, t.stem, 1)
+	for _, affix := range []string{"un", "re"} {
+		if base, ok := strings.CutPrefix(t.word, affix); ok && t.leads && len(base) > 2 {
+			x.offer(t, stem(base), bySplitting)
+		}
+	}
 	for cut := 2; cut <= len(t.word)-3; cut++ {
 		if head := t.word[:cut]; cut > 2 || !known {
 			x.offer(t, stem(head)+" "+stem(t.word[cut:]), bySplitting)

@@ -45,9 +45,9 @@ func (x *Index) rank(q query, limit int) []candidate {
 			}
 		}
 	}
-	for _, t := range q.particles {
+	for _, t := range q.hints {
 		for _, p := range x.postings[t] {
-			scores[p.tool] *= 1 + particleBonus*p.strength*x.rarity[t]/x.rarityOf(1)
+			scores[p.tool] *= 1 + hintBonus*p.strength*x.rarity[t]/x.rarityOf(1)
 		}
 	}
 	var candidates []candidate

@@ -53,7 +53,7 @@ const (
 	headlineBonus      = 0.2
 	wholeHeadlineBonus = 0.3
 	personalBonus      = 0.5
-	particleBonus      = 0.3
+	hintBonus          = 0.8
 	genericMeaning     = 0.3
 
 	detourCost      = 0.4
