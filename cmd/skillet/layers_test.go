@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/detail"},
 	{"openapi2mcp", "internal/searchmode"},
-	{"internal/cli", "internal/corpus"},
+	{"internal/cli", "internal/corpus", "internal/bench"},
 	{"cmd/skillet"},
 }
 
