@@ -81,7 +81,7 @@ func score(t *testing.T, file, document string) (c tally) {
 	return c
 }
 
-// scoreAll scores each file that a folder's documents.json names. Floors are percentages in the top five.
+// scoreAll scores each .jsonl file that a folder's documents.json names. Floors are percentages in the top five.
 func scoreAll(t *testing.T, folder string, floors map[string]int) {
 	t.Helper()
 	var documents map[string]string
@@ -90,7 +90,7 @@ func scoreAll(t *testing.T, folder string, floors map[string]int) {
 	}
 	var all tally
 	for _, file := range slices.Sorted(maps.Keys(documents)) {
-		c := score(t, filepath.Join(folder, file), documents[file])
+		c := score(t, filepath.Join(folder, file+".jsonl"), documents[file])
 		c.report(t, file, floors[file])
 		all = tally{all.first + c.first, all.topFive + c.topFive, all.queries + c.queries}
 	}
@@ -98,7 +98,7 @@ func scoreAll(t *testing.T, folder string, floors map[string]int) {
 }
 
 func TestRankingOfTuningQueries(t *testing.T) {
-	scoreAll(t, queries, map[string]int{"github.jsonl": 85, "all": 85})
+	scoreAll(t, queries, map[string]int{"github": 85, "all": 85})
 }
 
 // Held-out queries have no floor: one would be a reason to tune on them.
