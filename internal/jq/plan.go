@@ -166,6 +166,9 @@ func (s *step) run(ctx context.Context, input bigjson.Value, emit func(any) erro
 		if err != nil {
 			return err
 		}
+		for s.action == member && node.Kind() == jsontree.Object { // The other members need not be decoded.
+			s, node = s.next, node.Get(s.name)
+		}
 		return s.onValue(ctx, node.Any(), emit)
 	case s.action == member && kind == jsontree.Object:
 		for name, child := range input.Children() {

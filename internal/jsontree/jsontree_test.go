@@ -10,11 +10,15 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		``, ` 1 `, `-0.10e+5`, `01`, `nul`, `[1,]`, `{"a":1}x`, `1 2`, "\"\xff\\n\"", `"\ud800"`, `"\ud83d\ude00\/"`,
+		`-`, `1.`, `.5`, `1e`, `1E-0`, `+1`, `[}`, `{"a"}`, `{"a":}`, `{"a":1,}`, `{1:2}`, `{"a\`, `"\x"`, `"\u12g4"`, `"\u12`, "[1\x00]", "\v1",
+		`{"more than eight é\"":"bytes ¢ܜ before the \\"}`, "\"a raw line break\n, late\"", `[truefalse]`,
 		"{ \"a\" :\t[ true , null , { } ] ,\r\n \"\\u0061\" : \"[,:\" }",
 	} {
 		f.Add([]byte(seed))
@@ -35,6 +39,9 @@ func FuzzParse(f *testing.F) {
 			if err := json.Compact(&want, text); err != nil || node.Compact() != want.String() {
 				t.Fatalf("Compact = %s, want %s (%v)", node.Compact(), &want, err)
 			}
+		}
+		if quoted, _ := jsontext.AppendQuote(nil, node.Text()); !bytes.Equal(AppendString(nil, node.Text()), quoted) {
+			t.Fatalf("AppendString = %s, want %s", AppendString(nil, node.Text()), quoted)
 		}
 		var want any
 		decoder := json.NewDecoder(bytes.NewReader(data))

@@ -89,7 +89,7 @@ func (n Node) AppendJSON(dst []byte) []byte {
 		return append(dst, "null"...)
 	}
 	raw := n.Raw()
-	if kind < Array {
+	if kind < Array || !n.tree.spaced {
 		return append(dst, raw...)
 	}
 	dst = append(dst, raw[0])
@@ -170,11 +170,19 @@ func (n Node) Members() iter.Seq2[string, Node] {
 		}
 		spans := n.tree.spans
 		for at := n.index + 1; at < spans[n.index].next; at = spans[at+1].next {
-			if !yield(Node{n.tree, at}.Text(), Node{n.tree, at + 1}) {
+			if !yield(n.tree.nameAt(at), Node{n.tree, at + 1}) {
 				return
 			}
 		}
 	}
+}
+
+// nameAt is [Node.Text] for the name of a member.
+func (t *tree) nameAt(index uint32) string {
+	if t.escapedNames {
+		return Node{t, index}.Text()
+	}
+	return t.text[t.spans[index].start+1 : t.spans[index].end-1]
 }
 
 // Len counts the elements of an array or the members of an object.
@@ -261,25 +269,26 @@ func (n Node) Objects() iter.Seq[Node] {
 	}
 }
 
-// Any decodes n as encoding/json would, with numbers as [json.Number].
+// Any decodes n as encoding/json would, with numbers as [json.Number]. It copies
+// the strings, so that keeping one does not keep the whole text.
 func (n Node) Any() any {
 	switch n.Kind() {
 	case Object:
 		members := map[string]any{}
 		for name, value := range n.Members() {
-			members[name] = value.Any()
+			members[strings.Clone(name)] = value.Any()
 		}
 		return members
 	case Array:
-		items := []any{}
+		items := make([]any, 0, n.Len())
 		for _, item := range n.Items() {
 			items = append(items, item.Any())
 		}
 		return items
 	case String:
-		return n.Text()
+		return strings.Clone(n.Text())
 	case Number:
-		return json.Number(n.Raw())
+		return json.Number(strings.Clone(n.Raw()))
 	case Bool:
 		return n.True()
 	default:

@@ -10,8 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strings"
 	"sync"
 	"unsafe"
 
@@ -42,6 +40,9 @@ type tree struct {
 	text  string
 	spans []span
 
+	spaced       bool // there may be white space between tokens
+	escapedNames bool // some member's name holds a backslash
+
 	linesOnce sync.Once
 	newlines  []uint32
 
@@ -54,12 +55,13 @@ func Parse(data []byte) (Node, error) { return ParseFile("", data) }
 
 // ParseFile is [Parse] for text whose nodes should report the given [Node.File].
 func ParseFile(name string, data []byte) (Node, error) {
-	if len(data) >= math.MaxUint32 {
-		return Node{}, errors.New("JSON of 4 GiB or more")
+	if len(data) >= bad {
+		return Node{}, errors.New("JSON of 2 GiB or more")
 	}
 	t := &tree{name: name, text: unsafe.String(unsafe.SliceData(data), len(data))}
-	if offset, err := t.index(data); err != nil {
-		return Node{}, &SyntaxError{Line: 1 + strings.Count(t.text[:offset], "\n"), Err: err}
+	if !t.scan() {
+		offset, err := diagnose(data)
+		return Node{}, &SyntaxError{Line: 1 + bytes.Count(data[:offset], []byte("\n")), Err: err}
 	}
 	return Node{tree: t}, nil
 }
@@ -75,48 +77,19 @@ func From(data []byte) Node {
 	return node
 }
 
-// index fills t.spans, or returns the offset and cause of the first fault.
-func (t *tree) index(data []byte) (int, error) {
-	// Every span but the root follows one of these bytes, and counting is far cheaper than regrowing.
-	most := 1
-	for _, mark := range []string{":", ",", "[", "{"} {
-		most += strings.Count(t.text, mark)
-	}
-	spans := make([]span, 0, min(most, len(data)/2+1))
-
+// diagnose returns the offset and cause of the first fault in a text that is not one JSON value.
+func diagnose(data []byte) (int, error) {
 	// A decoder reads a bytes.Buffer in place.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	var open []int
-	for end := 0; ; {
-		start := end
-		token, err := decoder.ReadToken()
-		if err != nil {
+	for {
+		if _, err := decoder.ReadToken(); err != nil {
 			return explain(err, len(data))
 		}
-		end = int(decoder.InputOffset())
-		switch token.Kind() {
-		case '{', '[':
-			if len(open) == MaxDepth {
-				return end, ErrTooDeep
-			}
-			open = append(open, len(spans))
-			spans = append(spans, span{start: uint32(end - 1)})
-		case '}', ']':
-			closed := &spans[open[len(open)-1]]
-			closed.end, closed.next = uint32(end), uint32(len(spans))
-			open = open[:len(open)-1]
-		default:
-			for data[start] <= ' ' || data[start] == ',' || data[start] == ':' {
-				start++
-			}
-			spans = append(spans, span{uint32(start), uint32(end), uint32(len(spans) + 1)})
-		}
-		if len(open) == 0 {
-			if rest := bytes.TrimLeft(data[end:], " \t\r\n"); len(rest) > 0 {
-				return len(data) - len(rest), errors.New("more text after the end of the JSON value")
-			}
-			t.spans = spans
-			return 0, nil
+		switch end := int(decoder.InputOffset()); decoder.StackDepth() {
+		case MaxDepth + 1:
+			return end, ErrTooDeep
+		case 0:
+			return len(data) - len(bytes.TrimLeft(data[end:], " \t\r\n")), errors.New("more text after the end of the JSON value")
 		}
 	}
 }

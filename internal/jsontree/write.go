@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -103,6 +104,9 @@ func Append(dst []byte, value any) []byte {
 
 // AppendString appends text as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendString(dst []byte, text string) []byte {
+	if plainPrefix(text) == len(text) && utf8.ValidString(text) {
+		return append(append(append(dst, '"'), text...), '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, text)
 	return dst
 }
