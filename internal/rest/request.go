@@ -67,7 +67,7 @@ func SplitPath(template string) (path, query string) {
 
 // leavesPath reports whether an escaped path value is empty or holds a dot segment (RFC 3986, section 5.2.4).
 func leavesPath(value string) bool {
-	for segment := range strings.SplitSeq(strings.NewReplacer("%2e", ".", "%2E", ".").Replace(value), "/") {
+	for segment := range strings.SplitSeq(strings.ReplaceAll(strings.ToLower(value), "%2e", "."), "/") {
 		if segment == "." || segment == ".." {
 			return true
 		}

@@ -89,7 +89,11 @@ func (s *Schema) expand(f form, budget int) []byte {
 	}
 	// Even a schema that fills the budget alone gets room for its enums.
 	kept := w.choose(s, max(budget-len(w.out), budget/8))
-	w.out = w.out[:0]
+	size := len(w.out)
+	for _, d := range kept {
+		size += d.measure(f).size
+	}
+	w.out = slices.Grow(w.out[:0], size)
 	w.schema(s)
 
 	kept = slices.DeleteFunc(kept, w.inlines)
