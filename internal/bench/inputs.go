@@ -49,8 +49,8 @@ func newAPI() *httptest.Server {
 	return httptest.NewServer(mux)
 }
 
-// generatedDocument returns an API of resources with five operations each. Every resource's
-// schema refers to two others, so that the graph of references grows with the document.
+// generatedDocument returns an API of resources with five operations each. The schemas refer
+// to each other in rings of eight, so that a tool is the same size in a document of any size.
 func generatedDocument(operations int) []byte {
 	const (
 		pathsOfOne = `"/things§": {
@@ -74,7 +74,7 @@ func generatedDocument(operations int) []byte {
 	var paths, schemas []string
 	for i := range operations / 5 {
 		paths = append(paths, strings.ReplaceAll(template, "§", fmt.Sprint(i)))
-		schemas = append(schemas, fmt.Sprintf(schemaOfOne, i, i/2, i/3))
+		schemas = append(schemas, fmt.Sprintf(schemaOfOne, i, i/8*8+(i+1)%8, i/8*8))
 	}
 	return fmt.Appendf(nil, `{"openapi": "3.1.0", "info": {"title": "Things", "version": "1"}, "paths": {%s}, "components": {"schemas": {%s}}}`,
 		strings.Join(paths, ","), strings.Join(schemas, ","))
