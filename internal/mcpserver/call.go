@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -24,36 +25,67 @@ func redirectToStandIn(_ context.Context, _ any, request *mcp.CallToolRequest) {
 }
 
 func (s *Server) callTool(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	x := incomingOf(ctx)
-	name := x.params.Get("name").Text()
+	x, sessionID := incomingOf(ctx), ""
+	if session := server.ClientSessionFromContext(ctx); session != nil {
+		sessionID = session.SessionID()
+	}
+	var failure *protocolError
+	if x.payload, failure = s.call(ctx, x.params, protocolVersion(ctx), sessionID); failure != nil {
+		return nil, server.NewHandlerError(failure)
+	}
+	return &mcp.CallToolResult{}, nil
+}
 
+// isPlainCall reports whether x is a well-formed call that leaves its version to the
+// handshake and asks for no task. mcp-go has nothing to decide about it or to add
+// to its result, but would take a quarter of the call's CPU time to find that out.
+func isPlainCall(x *incoming) bool {
+	_, err := strconv.ParseInt(x.id.Raw(), 10, 64)
+	meta := x.params.Get("_meta")
+	return x.method == mcp.MethodToolsCall && x.message.Get("jsonrpc").Raw() == `"2.0"` &&
+		(err == nil || x.id.Kind() == jsontree.String) &&
+		x.params.Get("name").Kind() == jsontree.String && !x.params.Get("task").Exists() &&
+		(!meta.Exists() || meta.Kind() == jsontree.Object && !meta.Get(mcp.MetaKeyProtocolVersion).Exists())
+}
+
+// answerPlainCall answers without mcp-go, in the version of the session's handshake.
+func (s *Server) answerPlainCall(ctx context.Context, x *incoming, session *session) encoded {
+	result, failure := s.call(ctx, x.params, session.ProtocolVersion(), session.id)
+	if failure != nil {
+		return failure.response(x.id)
+	}
+	return result.response(x.id, jsontree.Node{})
+}
+
+func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessionID string) (*payload, *protocolError) {
 	var arguments json.RawMessage
-	switch given := x.params.Get("arguments"); given.Kind() {
+	switch given := params.Get("arguments"); given.Kind() {
 	case jsontree.Absent, jsontree.Null:
 	case jsontree.Object:
 		arguments = json.RawMessage(given.Raw())
 	default:
-		return nil, server.NewHandlerError(errorf(mcp.INVALID_PARAMS, "the arguments of a call must be a JSON object"))
+		return nil, errorf(mcp.INVALID_PARAMS, "the arguments of a call must be a JSON object")
 	}
 
 	// From 2026-07-28 there are no sessions, and a client is known only by what it shows.
 	ctx, call := exchange.Open(ctx)
-	if session := server.ClientSessionFromContext(ctx); session != nil && call.Caller == "" && !mcp.IsModernProtocol(protocolVersion(ctx)) {
-		call.Caller = session.SessionID()
+	if call.Caller == "" && !mcp.IsModernProtocol(version) {
+		call.Caller = sessionID
 	}
 
-	var err error
-	x.payload, err = recovered(func() (*payload, error) {
-		result, err := s.tools.Call(ctx, name, arguments)
+	body, err := recovered(func() (*payload, error) {
+		result, err := s.tools.Call(ctx, params.Get("name").Text(), arguments)
 		if err != nil {
 			return nil, err
 		}
-		return encodeResult(result, protocolVersion(ctx))
+		return encodeResult(result, version)
 	})
 	if unknown, ok := errors.AsType[*skillspec.UnknownToolError](err); ok {
-		return nil, server.NewHandlerError(errorf(mcp.INVALID_PARAMS, "%v", unknown))
+		return nil, errorf(mcp.INVALID_PARAMS, "%v", unknown)
+	} else if err != nil {
+		return nil, errorf(mcp.INTERNAL_ERROR, "%v", err)
 	}
-	return &mcp.CallToolResult{}, err
+	return body, nil
 }
 
 // encodeResult writes result as a CallToolResult of the given protocol version.

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/skillet/skillet/internal/jsontree"
 )
@@ -18,8 +17,8 @@ var errWithdrawn = errors.New("the client cancelled the request")
 
 // A connection answers one client whose requests share a channel for their answers.
 type connection struct {
-	protocol *server.MCPServer
-	session  *session
+	server  *Server
+	session *session
 
 	ctx    context.Context // the parent of every request's context
 	hangUp context.CancelFunc
@@ -34,6 +33,7 @@ type connection struct {
 	receiving     context.Context // ends when no more messages are taken
 	stopReceiving context.CancelFunc
 	answering     sync.WaitGroup
+	idle          chan func() encoded // read by each worker that has nothing to answer
 }
 
 // A requestKey is an id, in which 1 differs from "1".
@@ -47,9 +47,10 @@ func keyOf(id jsontree.Node) requestKey { return requestKey{id.Kind(), id.Text()
 // connect returns a connection that ends with ctx, or when write fails. Calls of write do not overlap.
 func (s *Server) connect(ctx context.Context, sessionID string, write func(encoded) error) *connection {
 	c := &connection{
-		protocol: s.protocol,
+		server:   s,
 		session:  newSession(sessionID),
 		write:    write,
+		idle:     make(chan func() encoded),
 		inFlight: map[requestKey]context.CancelCauseFunc{},
 	}
 	c.ctx, c.hangUp = context.WithCancel(ctx)
@@ -59,7 +60,7 @@ func (s *Server) connect(ctx context.Context, sessionID string, write func(encod
 
 // relayNotifications sends the server's notifications to the client until stop is called.
 func (c *connection) relayNotifications() (stop func()) {
-	return c.session.register(c.ctx, c.protocol, c.notify)
+	return c.session.register(c.ctx, c.server.protocol, c.notify)
 }
 
 // receive starts on a message or batch and reports whether the connection still takes any.
@@ -79,11 +80,25 @@ func (c *connection) receive(message jsontree.Node) bool {
 	} else {
 		answer = c.accept(message)
 	}
-	go func() {
-		defer c.answering.Done()
-		c.send(answer())
-	}()
+	select {
+	case c.idle <- answer:
+	default:
+		go c.work(answer)
+	}
 	return true
+}
+
+// work sends an answer and waits for another to make, since a new goroutine would have to grow its stack again.
+func (c *connection) work(answer func() encoded) {
+	for {
+		c.send(answer())
+		c.answering.Done()
+		select {
+		case answer = <-c.idle:
+		case <-c.receiving.Done():
+			return
+		}
+	}
 }
 
 // finish ends the subscriptions, and waits until every request has been answered.
@@ -195,7 +210,10 @@ func (c *connection) withdraw(key requestKey) {
 
 func (c *connection) handle(ctx context.Context, session *session, x *incoming) encoded {
 	answer, err := recovered(func() (encoded, error) {
-		response := c.protocol.HandleMessage(withIncoming(c.protocol.WithContext(ctx, session), x), x.envelope)
+		if session.ProtocolVersion() != "" && isPlainCall(x) {
+			return c.server.answerPlainCall(ctx, x, session), nil
+		}
+		response := c.server.protocol.HandleMessage(withIncoming(c.server.protocol.WithContext(ctx, session), x), x.envelope())
 		if response == nil {
 			return nil, nil
 		}
@@ -213,7 +231,7 @@ func (c *connection) handle(ctx context.Context, session *session, x *incoming) 
 func (c *connection) listen(ctx context.Context, x *incoming) encoded {
 	subscription := newSession(rand.Text())
 	acknowledged := false
-	defer subscription.register(ctx, c.protocol, func(notification mcp.JSONRPCNotification) {
+	defer subscription.register(ctx, c.server.protocol, func(notification mcp.JSONRPCNotification) {
 		// The acknowledgement must come first.
 		acknowledged = acknowledged || notification.Method == mcp.MethodNotificationSubscriptionsAcknowledged
 		if acknowledged {

@@ -75,7 +75,7 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 
 	x := newIncoming(message)
 	r = r.WithContext(withIncoming(ctx, x))
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope)), int64(len(x.envelope))
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope())), int64(len(x.envelope()))
 	switch {
 	case x.method == mcp.MethodNotificationCancelled && mcp.IsModernProtocol(version):
 		// With no session, the id may be another client's. Hanging up is how these clients cancel.

@@ -17,12 +17,10 @@ const maxMessageBytes = 64 << 20
 
 // An incoming is one message from a client, and the parts of its answer that bypass mcp-go.
 type incoming struct {
-	id     jsontree.Node // absent from a notification
-	method mcp.MCPMethod
-	params jsontree.Node
-
-	// envelope is what mcp-go reads: the message, less the arguments of a call.
-	envelope []byte
+	message jsontree.Node
+	id      jsontree.Node // absent from a notification
+	method  mcp.MCPMethod
+	params  jsontree.Node
 
 	// A handler sets one of these to amend the response that mcp-go makes.
 	payload *payload
@@ -37,17 +35,20 @@ type payload struct {
 }
 
 func newIncoming(message jsontree.Node) *incoming {
-	x := &incoming{method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
+	x := &incoming{message: message, method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
 	if id := message.Get("id"); id.Kind() != jsontree.Null {
 		x.id = id
 	}
-	if x.method == mcp.MethodToolsCall && x.params.Kind() == jsontree.Object {
-		params := jsontree.MapOf(x.params).Delete("arguments")
-		x.envelope = jsontree.MapOf(message).Set("params", params).AppendJSON(make([]byte, 0, 512))
-	} else {
-		x.envelope = []byte(message.Raw())
-	}
 	return x
+}
+
+// envelope returns what mcp-go reads: the message, less the arguments of a call.
+func (x *incoming) envelope() []byte {
+	if x.method != mcp.MethodToolsCall || x.params.Kind() != jsontree.Object {
+		return []byte(x.message.Raw())
+	}
+	params := jsontree.MapOf(x.params).Delete("arguments")
+	return jsontree.MapOf(x.message).Set("params", params).AppendJSON(make([]byte, 0, 512))
 }
 
 type incomingKey struct{}
@@ -74,17 +75,22 @@ func (x *incoming) complete(message []byte) encoded {
 	case x.payload == nil:
 		return encoded{message}
 	}
-	members := jsontree.MapOf(result).Delete(x.payload.replaces)
-	if x.payload.meta.Kind() == jsontree.Object {
-		meta := jsontree.MapOf(x.payload.meta)
+	return x.payload.response(x.id, result)
+}
+
+// response answers a request with p and the other members of result, which may be absent.
+func (p *payload) response(id, result jsontree.Node) encoded {
+	members := jsontree.MapOf(result).Delete(p.replaces)
+	if p.meta.Kind() == jsontree.Object {
+		meta := jsontree.MapOf(p.meta)
 		for name, value := range result.Get("_meta").Members() {
 			meta = meta.Set(name, value)
 		}
 		members = members.Set("_meta", meta)
 	}
-	head := responseTo(x.id).Add("result", members).AppendJSON(make([]byte, 0, len(message)))
+	head := responseTo(id).Add("result", members).AppendJSON(make([]byte, 0, len(result.Raw())+64))
 	head = jsontree.AppendComma(head[:len(head)-len("}}")])
-	return slices.Concat(encoded{head}, x.payload.members, encoded{[]byte("}}")})
+	return slices.Concat(encoded{head}, p.members, encoded{[]byte("}}")})
 }
 
 func responseTo(id jsontree.Node) jsontree.Map {

@@ -2,8 +2,8 @@
 // HTTP and legacy SSE, in protocol 2026-07-28 and the four versions before it.
 //
 // mcp-go decides everything about the protocol, but sees only the envelope of a
-// message. Arguments, results and tool lists travel beside it,
-// so that they keep every digit and are never decoded on the way.
+// message, and not even that of a plain call after a handshake. Arguments, results and
+// tool lists travel beside it, so that they keep every digit and are never decoded on the way.
 package mcpserver
 
 import (

@@ -64,6 +64,26 @@ func TestStdioTakesUntidyInput(t *testing.T) {
 	p.expectEnd()
 }
 
+// A call skips mcp-go only after a handshake, so the same version without one shows what mcp-go would say.
+func TestPlainCallsAreAnsweredAsOthersAre(t *testing.T) {
+	server := mcpserver.New(newToolbox())
+	greeted, _ := connect(t, server, "stdio", legacy)
+	stranger := stdioPeer(t, server)
+	for _, head := range []string{`"jsonrpc":"2.0","id":1`, `"jsonrpc":"2.0","id":"a"`, `"jsonrpc":"2.0","id":1.5`, `"jsonrpc":"1.0","id":1`, `"id":1`} {
+		for _, params := range []string{
+			`{"name":"echo","arguments":{"n":1.0}}`, `{"name":"give","arguments":{"content":[],"isError":true,"_meta":{"a":1}}}`,
+			`{"name":"echo","_meta":{"progressToken":7}}`, `{"name":"echo","_meta":{"io.modelcontextprotocol/protocolVersion":"2099-01-01"}}`,
+			`{"name":"echo","_meta":1}`, `{"name":"echo","task":{}}`, `{"name":"echo","arguments":[]}`,
+			`{"name":"fail"}`, `{"name":"panic"}`, `{"name":"ecco"}`, `{"name":1}`, `{}`, `[]`,
+		} {
+			message := fmt.Sprintf(`{%s,"method":"tools/call","params":%s}`, head, params)
+			if got, want := greeted.ask(message).Raw(), stranger.ask(message).Raw(); got != want {
+				t.Errorf("%s\n got %s\nwant %s", message, got, want)
+			}
+		}
+	}
+}
+
 func TestStdioLineLimit(t *testing.T) {
 	p := stdioPeer(t, mcpserver.New(newToolbox()))
 	expect(t, p.ask(strings.Repeat("x", 65<<20)), "/error/message", `"the message is larger than the limit of 64 MiB"`)
