@@ -30,7 +30,7 @@ func (o *operation) checkKeys() {
 	ignored := func(at jsontree.Node, format string, args ...any) {
 		o.report(finding(ruleIgnored, skillspec.Warning, at, format, args...))
 	}
-	for _, f := range misspelt(o.node, []string{"operationId", "parameters", "requestBody", "security", "servers", "consumes"}, []string{"schemes"}) {
+	for _, f := range misspelt(o.node, []string{"operationId", "parameters", "requestBody", "security", "servers", "consumes"}, []string{"schemes", "summary", "description", "tags", "responses", "produces", "deprecated", "externalDocs"}) {
 		o.report(f)
 	}
 	for key, value := range o.node.Get("x-mcp").Members() {
