@@ -28,7 +28,8 @@ func scenarios() []scenario {
 		{"github", "GitHub, start to the full direct list", githubList, []target{atMostTimes(wall, 1.0/4), atMostTimes(peak, 1.0/2)}},
 		{"search", "Graph, start to the first search answer", graphSearch, []target{atMostTimes(wall, 1), atMost(peak, 200)}},
 		{"graph", "Graph, start to the full direct list", graphList, []target{atMost(wall, 3000), atMost(peak, 400)}},
-		{"call", "Petstore, each call with a 1 KB answer, 16 in flight", petstoreCalls, []target{atMostTimes(cpu, 1.0/3)}},
+		{"call", "Petstore, each of the first 1,000 calls: 1 KB answers, 16 in flight", petstoreCalls(1, 1000), []target{atMostTimes(cpu, 1.0/3)}},
+		{"steady", "The same, each of 5,000 calls after 3,000", petstoreCalls(3000, 5000), []target{atMostTimes(cpu, 1.0/3)}},
 		{"scale", "Ten times the operations, start to the full direct list", tenTimes, []target{atMostTimes(wall, 12), atMostTimes(peak, 12)}},
 		{"yaml", "GitHub as YAML, start to the full direct list", githubYAML, nil},
 		{"answer", "A 100 MB answer, kept and then queried with jq", largeAnswer, []target{atMost(peak, 100)}},
@@ -78,28 +79,32 @@ func graphList(l *lab) ([]subject, error) {
 	return []subject{l.cold("skillet", l.skillet(document, "direct"), listing(graphOperations))}, nil
 }
 
-func petstoreCalls(l *lab) ([]subject, error) {
-	const warmUp, measured = 3000, 5000 // The peer's compiler needs the first.
-	perCall := func(name string, command []string, tool string) subject {
-		all := l.cold(name, command, func(s *session) error {
-			if err := cmp.Or(getPets(s, tool, warmUp), s.restartClocks()); err != nil {
-				return err
-			}
-			return getPets(s, tool, measured)
-		})
-		return subject{name, func() (cost, error) {
-			c, err := all.run()
-			return cost{wall: c[wall] / measured, cpu: c[cpu] / measured, peak: c[peak]}, err
-		}}
+// petstoreCalls measures some calls after others. The peer's compiler takes thousands to warm up.
+func petstoreCalls(unmeasured, measured int) func(*lab) ([]subject, error) {
+	const stateless = `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+	return func(l *lab) ([]subject, error) {
+		perCall := func(name string, command []string, tool, meta string) subject {
+			all := l.cold(name, command, func(s *session) error {
+				if err := cmp.Or(getPets(s, tool, meta, unmeasured), s.restartClocks()); err != nil {
+					return err
+				}
+				return getPets(s, tool, meta, measured)
+			})
+			return subject{name, func() (cost, error) {
+				c, err := all.run()
+				return cost{wall: c[wall] / float64(measured), cpu: c[cpu] / float64(measured), peak: c[peak]}, err
+			}}
+		}
+		document := l.installed(petstoreDocument)
+		return []subject{
+			perCall("skillet", l.skillet(document, "direct"), "getPetById", ""),
+			perCall("peer", l.peer(document, "all"), "get-pet-by-id", ""),
+			perCall("skillet, 2026-07-28", l.skillet(document, "direct"), "getPetById", stateless),
+		}, nil
 	}
-	document := l.installed(petstoreDocument)
-	return []subject{
-		perCall("skillet", l.skillet(document, "direct"), "getPetById"),
-		perCall("peer", l.peer(document, "all"), "get-pet-by-id"),
-	}, nil
 }
 
-func getPets(s *session, tool string, calls int) error {
+func getPets(s *session, tool, meta string, calls int) error {
 	const inFlight = 16
 	for i := range calls + inFlight {
 		if i >= inFlight {
@@ -109,7 +114,7 @@ func getPets(s *session, tool string, calls int) error {
 			}
 		}
 		if i < calls {
-			if err := s.send("tools/call", callParams(tool, fmt.Sprintf(`{"petId":%d}`, i+1))); err != nil {
+			if err := s.send("tools/call", fmt.Sprintf(`{"name":%q,"arguments":{"petId":%d}%s}`, tool, i+1, meta)); err != nil {
 				return err
 			}
 		}

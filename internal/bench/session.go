@@ -113,12 +113,8 @@ func (s *session) ask(method, params string) (jsontree.Node, error) {
 
 // call returns the first text of a tool's result.
 func (s *session) call(tool, arguments string) (string, error) {
-	result, err := s.ask("tools/call", callParams(tool, arguments))
+	result, err := s.ask("tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments))
 	return textOf(result), err
-}
-
-func callParams(tool, arguments string) string {
-	return fmt.Sprintf(`{"name":%q,"arguments":%s}`, tool, arguments)
 }
 
 func textOf(result jsontree.Node) string { return result.Pointer("/content/0/text").Text() }
