@@ -97,6 +97,15 @@ func TestGetFindsTheLastOfAnyWidth(t *testing.T) {
 	}
 }
 
+func TestGetReadsEscapedNames(t *testing.T) {
+	object := From([]byte(`{"\u0061": 1, "b\/": 2, "c": 3}`))
+	for name, want := range map[string]string{"a": "1", "b/": "2", "c": "3", `b\/`: ""} {
+		if got := object.Get(name).Raw(); got != want {
+			t.Errorf("%s = %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestMarshal(t *testing.T) {
 	node := From([]byte(`{ "b": 1.50, "a": [ 9007199254740993 ] }`))
 	for _, c := range []struct {

@@ -205,11 +205,15 @@ const scanLimit = 48
 
 // Get returns the named member of an object.
 func (n Node) Get(name string) Node {
+	if n.Kind() != Object {
+		return Node{}
+	}
 	var found Node
-	scanned := 0
-	for key, value := range n.Members() {
-		if key == name {
-			found = value
+	t, scanned := n.tree, 0
+	for at := n.index + 1; at < t.spans[n.index].next; at = t.spans[at+1].next {
+		// Most names differ in length, which the index knows without a look at the text.
+		if s := t.spans[at]; (int(s.end-s.start) == len(name)+len(`""`) || t.escapedNames) && t.nameAt(at) == name {
+			found = Node{t, at + 1}
 		}
 		if scanned++; scanned > scanLimit {
 			return n.table()[name]
