@@ -14,15 +14,31 @@ import (
 // A Cut is a list or a string of which only some is shown.
 type Cut struct {
 	Path            string // as jq writes it
-	Unit            string // items, members or bytes
-	From, To, Total int
+	Unit            string // such as items
+	From, To, Total int    // a string's total is the bytes that it is written in
 
 	// Paged marks the cut to which the offset applies.
 	Paged bool
 }
 
+const characters = "characters"
+
 func (c Cut) String() string {
+	if c.Unit == characters {
+		return fmt.Sprintf("%s shows its first %d characters", c.Path, c.To)
+	}
 	return fmt.Sprintf("%s shows %s %d to %d of %d", c.Path, c.Unit, c.From, c.To, c.Total)
+}
+
+// Rest returns the jq expression and the offset that lead to what follows the cut.
+func (c Cut) Rest() (selector string, offset int) {
+	switch {
+	case c.Unit != characters:
+		return c.Path, c.To
+	case c.Total > Loadable:
+		return fmt.Sprintf("%s[%d:%d]", c.Path, c.To, c.To+1_000_000), 0
+	}
+	return fmt.Sprintf("%s[%d:]", c.Path, c.To), 0
 }
 
 // Abridge returns valid, compact JSON of about room bytes at most: v with its long
@@ -79,16 +95,14 @@ func (a *abridger) whole(v Value, room int) bool {
 }
 
 func (a *abridger) text(v Value, path string, room int) {
-	shown, _ := v.head(int64(max(room-len(`…"`), 2)))
-	if v.Kind() != jsontree.String {
-		shown = []byte(`"`)
+	shown := ""
+	if v.Kind() == jsontree.String {
+		for shown = range v.Pieces(max(room-len(`"…"`), 1)) {
+			break
+		}
 	}
-	// The cut may have fallen within an escape or a character.
-	for len(shown) > 1 && (!utf8.Valid(shown) || !jsontree.From(append(slices.Clip(shown), '"')).Exists()) {
-		shown = shown[:len(shown)-1]
-	}
-	a.out = append(append(a.out, cmp.Or(string(shown), `"`)...), `…"`...)
-	a.cuts = append(a.cuts, Cut{Path: cmp.Or(path, "."), Unit: "bytes", To: max(len(shown)-1, 0), Total: int(max(v.Size()-2, 0))})
+	a.out = jsontree.AppendString(a.out, shown+"…")
+	a.cuts = append(a.cuts, Cut{Path: cmp.Or(path, "."), Unit: characters, To: utf8.RuneCountInString(shown), Total: int(v.Size())})
 }
 
 type member struct {

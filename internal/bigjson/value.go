@@ -8,6 +8,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
@@ -33,6 +35,17 @@ func Of(text *io.SectionReader) (Value, bool) {
 		return v, err == nil
 	}
 	return v, v.Kind() >= jsontree.String
+}
+
+// Lines returns JSON Lines as an array that can be walked but not loaded. It reports false for any other text.
+func Lines(text *io.SectionReader) (Value, bool) {
+	list := Value{text: text, start: -1, end: text.Size() + 1, first: '['}
+	for _, record := range list.Children() {
+		_, valid := Of(io.NewSectionReader(text, record.start, record.Size()))
+		after, _ := Value{text: text, start: record.end, end: text.Size()}.head(1)
+		return list, valid && record.Kind() >= jsontree.Array && bytes.ContainsAny(after, "\r\n")
+	}
+	return list, false
 }
 
 // Section returns a text that is in memory in the form that [Of] takes.
@@ -92,6 +105,24 @@ func (v Value) Children() iter.Seq2[string, Value] {
 				child, found = s.value()
 			}
 			if !found || !yield(name.Text(), child) {
+				return
+			}
+		}
+	}
+}
+
+// Pieces yields the content of a string, from at most size bytes of its text at a time.
+func (v Value) Pieces(size int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := (Value{text: v.text, start: v.start + 1, end: v.end - 1}); rest.Size() > 0; {
+			raw, _ := rest.head(int64(size))
+			// The cut may have fallen within an escape, a surrogate pair or a character.
+			piece, err := jsontext.AppendUnquote(nil, `"`+string(raw)+`"`)
+			for shortest := len(raw) - len(`\ud83d\ude00`); err != nil && int64(len(raw)) < rest.Size() && len(raw) > max(shortest, 0); {
+				raw = raw[:len(raw)-1]
+				piece, err = jsontext.AppendUnquote(nil, `"`+string(raw)+`"`)
+			}
+			if rest.start += int64(len(raw)); len(raw) == 0 || !yield(string(piece)) {
 				return
 			}
 		}

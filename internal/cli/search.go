@@ -51,7 +51,9 @@ func (c *searchCommand) run(command *cobra.Command, args []string) error {
 		_, err := command.OutOrStdout().Write(jsontree.Indent(jsontree.Marshal(searchmode.Report(hits))))
 		return err
 	}
-	if len(hits) == 0 {
+	if len(tools) == 0 {
+		command.PrintErrln(printable(strings.Join(source.warnings(command.Context()), "\n")))
+	} else if len(hits) == 0 {
 		command.PrintErrf("None of %s matches. Try other words, such as the name of the resource.\n", count(len(tools), "tool"))
 	}
 	var text strings.Builder

@@ -75,7 +75,7 @@ func (f *sourceFlags) options() (openapi2mcp.Options, error) {
 		options.ServerVariables[name] = value
 	}
 	if cache, err := os.UserCacheDir(); err == nil {
-		options.CacheDir = filepath.Join(cache, "skillet", "yaml")
+		options.CacheDir = filepath.Join(cache, "skillet")
 	}
 	transport := rest.NewTransport(options.Concurrency)
 	transport.TLSClientConfig, err = f.tls.Config()

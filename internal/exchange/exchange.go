@@ -25,6 +25,9 @@ type Exchange struct {
 	// Status is the HTTP status of an API's answer, and Unreachable says that none came.
 	Status      int
 	Unreachable bool
+
+	// Body is which block of an API's result, from 1, is the text of its answer. The others are notes on it.
+	Body int
 }
 
 type key struct{}

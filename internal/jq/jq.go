@@ -3,10 +3,13 @@
 package jq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"reflect"
 	"runtime/metrics"
 	"slices"
 	"time"
@@ -29,8 +32,8 @@ const (
 
 // A Program is a compiled jq expression.
 type Program struct {
-	source string
-	plan   *step
+	source     string
+	plan, each *step // for one input, and for each of a list
 }
 
 func (p *Program) String() string { return p.source }
@@ -42,16 +45,23 @@ func Compile(source string) (*Program, error) {
 	}
 	query, err := gojq.Parse(source)
 	if err == nil {
-		_, err = gojq.Compile(query) // Given no options, it has no $ENV, inputs or modules.
+		_, err = compile(source)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the jq expression is not valid: %w", err)
 	}
-	return &Program{source, link(stepsOf(query))}, nil
+	return &Program{source, link(stepsOf(query)), link(eachOf(query))}, nil
 }
 
-// Run returns each output on a line of its own: a string as its text, and anything else as compact JSON.
-func (p *Program) Run(ctx context.Context, input bigjson.Value) (string, error) {
+// Run applies the program to a text: to its JSON value, to each record of JSON Lines, or else to all of it as a string.
+//
+// With typed set, it returns JSON: the only output, or an array of them. Otherwise each
+// output is on a line of its own, a string as its text and anything else as compact JSON.
+func (p *Program) Run(ctx context.Context, text *io.SectionReader, typed bool) (string, error) {
+	plan, input, err := p.read(text)
+	if err != nil {
+		return "", err
+	}
 	limit := baseTime + time.Duration(input.Size()/bytesPerSecond)*time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran for more than %v", limit))
 	defer cancel()
@@ -60,22 +70,75 @@ func (p *Program) Run(ctx context.Context, input bigjson.Value) (string, error) 
 	go watchHeap(ctx, abort)
 
 	var out []byte
-	err := p.plan.run(ctx, input, func(value any) (err error) {
-		if text, ok := value.(string); ok && len(out)+len(text) <= maxOutput {
+	count, separator := 0, "\n"
+	if typed {
+		separator = ","
+	}
+	err = plan.run(ctx, input, func(value any) (err error) {
+		if count++; count > 1 {
+			out = append(out, separator...)
+		}
+		if text, ok := value.(string); ok && !typed && len(out)+len(text) <= maxOutput {
 			out = append(out, text...)
 		} else {
 			out, err = appendValue(out, value, 0)
 		}
-		out = append(out, '\n')
 		return err
 	})
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	switch err = cmp.Or(context.Cause(ctx), err); {
+	case err != nil:
 		return "", fmt.Errorf("jq failed: %.500s", err.Error())
+	case typed && count != 1:
+		return "[" + string(out) + "]", nil
 	}
-	return string(out[:max(len(out)-1, 0)]), nil
+	return string(out), nil
+}
+
+func (p *Program) read(text *io.SectionReader) (*step, bigjson.Value, error) {
+	if value, isJSON := bigjson.Of(text); isJSON {
+		return p.plan, value, nil
+	}
+	if records, isLines := bigjson.Lines(text); isLines {
+		return p.each, records, nil
+	}
+	if text.Size() > bigjson.Loadable {
+		return nil, bigjson.Value{}, fmt.Errorf("jq cannot read a text of more than %d MiB that is not JSON", bigjson.Loadable>>20)
+	}
+	plain, err := io.ReadAll(io.NewSectionReader(text, 0, text.Size()))
+	value, _ := bigjson.Of(bigjson.Section(string(jsontree.Marshal(string(plain)))))
+	return p.plan, value, err
+}
+
+// boundedProduct is *, less the one use by which a single step can take gigabytes.
+const boundedProduct = `def _product(a; b): b as $b | a as $a |
+	if ($a | type) != ($b | type) and ($a | length) * ($b | length) > 16777216 then error("a string is repeated past 16 MiB") else $a * $b end; `
+
+// compile replaces each * of a program by boundedProduct.
+func compile(source string) (*gojq.Code, error) {
+	query, err := gojq.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	var visit func(reflect.Value)
+	visit = func(node reflect.Value) {
+		switch node = reflect.Indirect(node); node.Kind() {
+		case reflect.Slice:
+			for _, item := range node.Seq2() {
+				visit(item)
+			}
+		case reflect.Struct:
+			for _, field := range node.Fields() {
+				visit(field)
+			}
+			if q, ok := node.Addr().Interface().(*gojq.Query); ok && q.Op == gojq.OpMul {
+				*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "_product", Args: []*gojq.Query{q.Left, q.Right}}}}
+			}
+		}
+	}
+	visit(reflect.ValueOf(query))
+	prelude, _ := gojq.Parse(boundedProduct + ".")
+	query.FuncDefs = append(prelude.FuncDefs, query.FuncDefs...)
+	return gojq.Compile(query) // Given no options, it has no $ENV, inputs or modules.
 }
 
 // watchHeap aborts a program that builds values without end. gojq has no limit of its own.

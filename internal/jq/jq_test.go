@@ -15,8 +15,7 @@ func run(ctx context.Context, source, input string) string {
 	if err != nil {
 		return err.Error()
 	}
-	value, _ := bigjson.Of(bigjson.Section(input))
-	output, err := program.Run(ctx, value)
+	output, err := program.Run(ctx, bigjson.Section(input), false)
 	if err != nil {
 		return err.Error()
 	}
@@ -28,8 +27,9 @@ func TestLargeTextsGiveTheSameOutput(t *testing.T) {
 	const text = `{"a b":{"n":9007199254740993},"items":[%s{"id":1,"s":"x"},{"id":2,"s":"y"},{"id":3,"s":null}]}`
 	small, large := fmt.Sprintf(text, ""), fmt.Sprintf(text, strings.Repeat(" ", bigjson.Loadable))
 	for source, want := range map[string]string{
-		`."a b".n`:                              "9007199254740993",
-		`.["a b"]`:                              `{"n":9007199254740993}`,
+		`."a b".n`: "9007199254740993",
+		`.["a b"]`: `{"n":9007199254740993}`,
+		`(.items | length), (.items[0].id | . * 2)`: "3\n2",
 		`keys`:                                  `["a b","items"]`,
 		`.missing.deeper`:                       "null",
 		`.items | length`:                       "3",
@@ -57,6 +57,7 @@ func TestProgramsAreConfined(t *testing.T) {
 	t.Setenv("PRIVATE", "value")
 	for source, want := range map[string]string{
 		`[$ENV, env]`:                           "[{},{}]",
+		`"x" * 2000000000`:                      "repeated past",
 		`input`:                                 "not valid",
 		`import "a" as a; .`:                    "not valid",
 		`.[`:                                    "not valid",
@@ -72,5 +73,19 @@ func TestProgramsAreConfined(t *testing.T) {
 	cancel()
 	if got := run(ctx, "def f: f; f", "1"); !strings.Contains(got, "canceled") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOtherInputs(t *testing.T) {
+	long := `{"s":"` + strings.Repeat(`é\ud83d\ude00`, 1<<20) + `end"}`
+	for _, c := range [][3]string{
+		{"select(.id > 1) | .id", "{\"id\":1}\r\n{\"id\":2}\r\n{\"id\":3}\r\n", "2\n3"},
+		{`split(",") | length`, "a,b", "2"},
+		{".s | length", long, "2097155"},
+		{".s[2097150:]", long, "é😀end"},
+	} {
+		if got := run(t.Context(), c[0], c[1]); got != c[2] {
+			t.Errorf("%s: got %.200q, want %q", c[0], got, c[2])
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
 
@@ -27,17 +28,18 @@ const (
 	slice                 // .[from:to]
 	iterate               // .[]
 	collect               // [f] and map(f)
+	both                  // f, g
 	length
 	keys
 )
 
 // A step is one stage of a pipeline.
 type step struct {
-	action   action
-	source   string
-	name     string
-	from, to int
-	inner    *step // what collect gathers
+	action       action
+	source       string
+	name         string
+	from, to     int
+	inner, other *step // f and g
 
 	next *step
 	code func() (*gojq.Code, error) // this step and all that follow
@@ -50,15 +52,13 @@ func link(steps []*step) *step {
 		source = "(" + s.source + ") | " + source
 		whole := source
 		s.next, next = next, s
-		s.code = sync.OnceValues(func() (*gojq.Code, error) {
-			query, err := gojq.Parse(whole)
-			if err != nil {
-				return nil, err
-			}
-			return gojq.Compile(query)
-		})
+		s.code = sync.OnceValues(func() (*gojq.Code, error) { return compile(whole) })
 	}
 	return next
+}
+
+func eachOf(query *gojq.Query) []*step {
+	return append([]*step{{action: iterate, source: ".[]"}}, stepsOf(query)...)
 }
 
 func stepsOf(query *gojq.Query) []*step {
@@ -69,6 +69,8 @@ func stepsOf(query *gojq.Query) []*step {
 		return whole
 	case query.Op == gojq.OpPipe && (query.Left.Term == nil || query.Left.Term.Type != gojq.TermTypeLabel):
 		return append(stepsOf(query.Left), stepsOf(query.Right)...)
+	case query.Op == gojq.OpComma:
+		return []*step{{action: both, source: query.String(), inner: link(stepsOf(query.Left)), other: link(stepsOf(query.Right))}}
 	case term == nil:
 		return whole
 	}
@@ -101,7 +103,7 @@ func stepsOfTerm(term *gojq.Term) ([]*step, bool) {
 	case term.Type == gojq.TermTypeArray && term.Array.Query != nil:
 		s.action, s.inner = collect, link(stepsOf(term.Array.Query))
 	case term.Type == gojq.TermTypeFunc && term.Func.Name == "map" && len(term.Func.Args) == 1:
-		s.action, s.inner = collect, link(append([]*step{{action: iterate, source: ".[]"}}, stepsOf(term.Func.Args[0])...))
+		s.action, s.inner = collect, link(eachOf(term.Func.Args[0]))
 	case s.source == "length":
 		s.action = length
 	case s.source == "keys":
@@ -161,7 +163,7 @@ func (s *step) onValue(ctx context.Context, input any, emit func(any) error) err
 func (s *step) run(ctx context.Context, input bigjson.Value, emit func(any) error) error {
 	kind := input.Kind()
 	switch {
-	case input.Size() <= bigjson.Loadable && (s.action != iterate || kind != jsontree.Array), kind == jsontree.String && input.Size() <= 8*bigjson.Loadable:
+	case input.Size() <= bigjson.Loadable && (s.action != iterate || kind != jsontree.Array):
 		node, err := input.Load()
 		if err != nil {
 			return err
@@ -188,10 +190,18 @@ func (s *step) run(ctx context.Context, input bigjson.Value, emit func(any) erro
 		return s.pick(ctx, input, emit)
 	case s.action == collect:
 		items := []any{}
-		if err := s.inner.run(ctx, input, func(item any) error { items = append(items, item); return nil }); err != nil {
+		if err := s.inner.run(ctx, input, func(item any) error { items = append(items, detach(item)); return nil }); err != nil {
 			return err
 		}
 		return s.next.onValue(ctx, items, emit)
+	case s.action == both:
+		onward := func(value any) error { return s.next.onValue(ctx, value, emit) }
+		if err := s.inner.run(ctx, input, onward); err != nil {
+			return err
+		}
+		return s.other.run(ctx, input, onward)
+	case kind == jsontree.String && (s.action == length || s.action == slice && s.from >= 0 && s.to >= 0):
+		return s.onLongString(ctx, input, emit)
 	case s.action == length && kind >= jsontree.Array:
 		return s.next.onValue(ctx, input.Len(), emit)
 	case s.action == keys && kind == jsontree.Object:
@@ -234,4 +244,33 @@ func (s *step) pick(ctx context.Context, array bigjson.Value, emit func(any) err
 		return s.next.onValue(ctx, nil, emit)
 	}
 	return s.next.onValue(ctx, items, emit)
+}
+
+func (s *step) onLongString(ctx context.Context, text bigjson.Value, emit func(any) error) error {
+	var part []byte
+	count := 0
+	for piece := range text.Pieces(1 << 20) {
+		for _, character := range piece {
+			if s.action == slice && s.from <= count && count < s.to && len(part) <= maxOutput {
+				part = utf8.AppendRune(part, character)
+			}
+			count++
+		}
+	}
+	switch {
+	case s.action == length:
+		return s.next.onValue(ctx, count, emit)
+	case len(part) > maxOutput:
+		return fmt.Errorf("%s is larger than %d MiB; take a shorter slice", s.source, maxOutput>>20)
+	}
+	return s.next.onValue(ctx, string(part), emit)
+}
+
+// detach copies a value, whose strings would otherwise keep alive all the text that was loaded with them.
+func detach(value any) any {
+	text, err := appendValue(nil, value, 0)
+	if err != nil {
+		return value
+	}
+	return jsontree.From(text).Any()
 }

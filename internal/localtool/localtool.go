@@ -4,6 +4,7 @@ package localtool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"github.com/skillet/skillet/internal/jsontree"
@@ -18,6 +19,7 @@ const ReadsLocally = `{"readOnlyHint":true,"openWorldHint":false}`
 type Tool struct {
 	Name, Description   string
 	Schema, Annotations string // JSON
+	Example             string // shown with a refusal, if there is one
 
 	// Run gets arguments that satisfy the schema.
 	Run func(ctx context.Context, arguments jsontree.Node) (*skillspec.Result, error)
@@ -46,6 +48,9 @@ func (t *Tool) Call(ctx context.Context, raw json.RawMessage) (*skillspec.Result
 		return nil, t.invalid
 	}
 	arguments, err := t.validator.Arguments(raw)
+	if invalid, ok := errors.AsType[*schema.Invalid](err); ok {
+		invalid.Example = []byte(t.Example)
+	}
 	if err != nil {
 		return skillspec.ErrorResult("%v", err), nil
 	}

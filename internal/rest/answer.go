@@ -36,9 +36,13 @@ func (c *call) result(response *http.Response) (*skillspec.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(result.Content) > 0 && result.Content[0].Type == "text" {
+		c.exchange.Body = 1
+	}
 	status := strings.TrimSpace(fmt.Sprint("HTTP ", response.StatusCode, " ", http.StatusText(response.StatusCode)))
 	if response.StatusCode/100 != 2 {
 		result.IsError, result.Structured = true, nil
+		c.exchange.Body *= 2 // It follows the status.
 		result.Content = slices.Insert(result.Content, 0, skillspec.Text(status+c.explain(response.StatusCode)))
 	} else if len(result.Content) == 0 {
 		result.Content = append(result.Content, skillspec.Text(status))

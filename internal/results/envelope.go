@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,13 +13,23 @@ import (
 
 const envelopeSchema = `{"type":"object","properties":{"code":{"type":"integer"},"message":{"type":"string"},"data":{}},"required":["code","message","data"]}`
 
-// finish puts a result in its envelope, if envelopes are wanted. The code is 0
-// for success, an API's status for its refusal, and 1 for any other failure.
-// The data is the body, and the message is all other text.
-func (c *capped) finish(result *skillspec.Result, status int) *skillspec.Result {
-	if !c.Envelope {
-		return result
+// finish puts a reading's frame around notices and a body, which is nil, a text, or JSON.
+//
+// In an envelope, the body is the data and all other text is the message. The code
+// is 0 for success, an API's status for its refusal, and 1 for any other failure.
+func (c *capped) finish(r *reading, body any, notices ...string) *skillspec.Result {
+	var blocks []skillspec.Content
+	for _, notice := range notices {
+		blocks = append(blocks, skillspec.Text(notice))
 	}
+	if body != nil && !c.Envelope {
+		blocks = append(blocks, skillspec.Text(fmt.Sprint(body)))
+	}
+	result := r.frame
+	if result.Content = slices.Concat(r.frame.Content[:r.at], blocks, r.frame.Content[r.at:]); !c.Envelope {
+		return &result
+	}
+
 	var texts []string
 	var others []skillspec.Content
 	for _, block := range result.Content {
@@ -28,34 +39,20 @@ func (c *capped) finish(result *skillspec.Result, status int) *skillspec.Result 
 			others = append(others, block)
 		}
 	}
-	var data any
-	body := slices.IndexFunc(texts, func(text string) bool { _, err := jsontree.ParseString(text); return err == nil })
-	if body < 0 && len(texts) > 0 && !result.IsError {
-		body = slices.Index(texts, slices.MaxFunc(texts, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
-	}
-	if body >= 0 {
-		data = jsonOrText(texts[body])
-		texts = slices.Delete(texts, body, body+1)
-	} else if result.Structured != nil {
-		data = result.Structured
-	}
-
 	code, message := 0, "ok"
 	if result.IsError {
-		if code, message = 1, "failed"; status >= http.StatusMultipleChoices {
-			code = status
+		if code, message = 1, "failed"; r.status >= http.StatusMultipleChoices {
+			code = r.status
 		}
 	}
-	envelope := jsontree.Marshal(jsontree.Map{}.Add("code", code).Add("message", cmp.Or(strings.Join(texts, "\n"), message)).Add("data", data))
+	envelope := jsontree.Marshal(jsontree.Map{}.Add("code", code).Add("message", cmp.Or(strings.Join(texts, "\n"), message)).Add("data", body))
 	return &skillspec.Result{
 		Content: slices.Insert(others, 0, skillspec.Text(string(envelope))), Structured: envelope,
 		IsError: result.IsError, Meta: result.Meta,
 	}
 }
 
-func jsonOrText(text string) any {
-	if value, err := jsontree.ParseString(text); err == nil {
-		return value
-	}
-	return text
+// refuse returns a failure of our own.
+func (c *capped) refuse(format string, args ...any) *skillspec.Result {
+	return c.finish(&reading{frame: *skillspec.ErrorResult(format, args...)}, nil)
 }

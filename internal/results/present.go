@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -32,34 +33,28 @@ type reading struct {
 	structured bool // the tool has an output schema, so must give structured content
 }
 
-// with returns the frame around some texts.
-func (r *reading) with(texts ...string) *skillspec.Result {
-	result := r.frame
-	blocks := make([]skillspec.Content, len(texts))
-	for i, text := range texts {
-		blocks[i] = skillspec.Text(text)
-	}
-	result.Content = slices.Concat(r.frame.Content[:r.at], blocks, r.frame.Content[r.at:])
-	return &result
-}
-
 // present shows as much of a body as the limit allows. It keeps the body if any is left out.
 func (c *capped) present(ctx context.Context, r *reading, body *io.SectionReader) *skillspec.Result {
 	if r.filter != nil {
-		output, err := Filter(ctx, r.filter, body)
+		output, err := r.filter.Run(ctx, body, c.Envelope)
 		if err != nil {
 			r.frame.IsError = true
 			notice := err.Error() + "."
 			if !r.again {
 				notice = "The call succeeded, so do not repeat it, but " + notice + c.keep(ctx, r)
 			}
-			return c.finish(r.with(notice+outline(body, c.Limit/8)), r.status)
+			return c.finish(r, nil, notice+Outline(body, c.Limit/8))
 		}
-		body = bigjson.Section(output)
+		body = bigjson.Section(cmp.Or(output, "(jq gave no output)"))
 	}
+	value, isJSON := bigjson.Of(body)
 	if r.offset == 0 && body.Size() <= int64(c.Limit) {
 		text, _ := io.ReadAll(body) // What is kept was written whole.
-		if result := c.finish(r.with(string(text)), r.status); c.fits(result) && !r.structured {
+		var whole any = string(text)
+		if isJSON && c.Envelope {
+			whole = jsontree.From(text)
+		}
+		if result := c.finish(r, whole); c.fits(result) && !r.structured {
 			return result
 		}
 	}
@@ -69,41 +64,25 @@ func (c *capped) present(ctx context.Context, r *reading, body *io.SectionReader
 		head = fmt.Sprintf("The result is %d bytes, so only a part follows.", body.Size()) + c.keep(ctx, r)
 	}
 	if r.offset == 0 {
-		head += outline(body, c.Limit/8)
+		head += Outline(body, c.Limit/8)
 	}
-	value, isJSON := bigjson.Of(body)
 	// The notice, and the escapes of an envelope, are known only once the part is.
-	for room := c.Limit - len(head) - textSize(&r.frame) - 400; ; {
-		part, shown := textPart(body, max(room, utf8.UTFMax), r.offset)
-		if isJSON && value.Kind() >= jsontree.Array {
-			part, shown = jsonPart(value, room, r.offset)
+	for room := c.Limit - len(head) - textSize(&r.frame) - 300; ; {
+		part, cuts := textPart(body, max(room, utf8.UTFMax), r.offset)
+		if isJSON && (value.Kind() >= jsontree.Array || c.Envelope && r.offset == 0) {
+			abridged, made := value.Abridge(room, r.offset)
+			part, cuts = jsontree.Raw(abridged), made
 		}
-		notice := strings.TrimSpace(head + "\n" + shown.describe(r))
-		result := r.with(notice, part)
+		notice := strings.TrimSpace(head + r.describe(cuts, c.Limit/8))
+		result := c.finish(r, part, notice)
 		if r.structured {
-			result.Structured = jsontree.Marshal(jsontree.Map{}.Add("notice", notice).Add("first_part", jsonOrText(part)))
+			result.Structured = jsontree.Marshal(jsontree.Map{}.Add("notice", notice).Add("first_part", part))
 		}
-		if result = c.finish(result, r.status); c.fits(result) || room < 0 {
+		if c.fits(result) || room < 0 {
 			return result
 		}
 		room = room*c.Limit/max(textSize(result), len(result.Structured)) - 64
 	}
-}
-
-// Filter runs a jq program on a text. One that is not JSON is given to it as a string.
-func Filter(ctx context.Context, program *jq.Program, text *io.SectionReader) (string, error) {
-	value, isJSON := bigjson.Of(text)
-	if !isJSON {
-		if text.Size() > bigjson.Loadable {
-			return "", fmt.Errorf("jq cannot read a text of more than %d MiB that is not JSON", bigjson.Loadable>>20)
-		}
-		plain, err := io.ReadAll(io.NewSectionReader(text, 0, text.Size()))
-		if err != nil {
-			return "", err
-		}
-		value, _ = bigjson.Of(bigjson.Section(string(jsontree.Marshal(string(plain)))))
-	}
-	return program.Run(ctx, value)
 }
 
 // keep stores the body if it is not stored yet, and returns the line that says how to get at it.
@@ -117,51 +96,52 @@ func (c *capped) keep(ctx context.Context, r *reading) string {
 	return " Use " + readerName + " for the rest, with jq to pick from it.\nhandle: " + r.handle
 }
 
-func outline(body *io.SectionReader, room int) string {
-	if value, isJSON := bigjson.Of(body); isJSON && value.Kind() >= jsontree.Array {
+// Outline returns a line break and then the shape of a text that is JSON or JSON Lines. For any other it returns "".
+func Outline(text *io.SectionReader, room int) string {
+	if value, isJSON := bigjson.Of(text); isJSON && value.Kind() >= jsontree.Array {
 		return "\noutline: " + value.Outline(room)
+	}
+	if records, isLines := bigjson.Lines(text); isLines {
+		return "\noutline, a record on each line: " + records.Outline(room)
 	}
 	return ""
 }
 
-// cuts say what a part shows of the whole.
-type cuts []bigjson.Cut
-
-func (list cuts) describe(r *reading) string {
-	const most = 5
-	var lines []string
-	// The one that can be paged through matters most.
-	if i := slices.IndexFunc(list, func(cut bigjson.Cut) bool { return cut.Paged }); i >= 0 {
-		paged := list[i]
-		list = slices.Concat(list[i:i+1], list[:i], list[i+1:])
-		if paged.To < paged.Total && paged.To > paged.From && r.handle != "" {
-			next := jsontree.Map{}.Add("handle", r.handle)
-			if r.filter != nil && len(r.filter.String()) < 200 {
-				next = next.Add("jq", r.filter.String())
-			}
-			lines = append(lines, fmt.Sprintf("next: %s %s", readerName, jsontree.Marshal(next.Add("offset", paged.To))))
+// describe says, in about room bytes, what a part leaves out and which call leads on to it.
+func (r *reading) describe(cuts []bigjson.Cut, room int) string {
+	if i := slices.IndexFunc(cuts, func(cut bigjson.Cut) bool { return cut.Paged }); i > 0 {
+		cuts = slices.Concat(cuts[i:i+1], cuts[:i], cuts[i+1:])
+	}
+	text, label := "", "next"
+	for i, cut := range cuts {
+		if i > 0 && len(text) > room {
+			return text + fmt.Sprintf("\n%d more parts are cut short", len(cuts)-i)
 		}
+		if text += "\npart: " + cut.String(); cut.To >= cut.Total || cut.To == cut.From && cut.Paged || r.handle == "" {
+			continue
+		}
+		var pipeline []string
+		if r.filter != nil {
+			pipeline = append(pipeline, r.filter.String())
+		}
+		selector, offset := cut.Rest()
+		if !cut.Paged {
+			pipeline = append(pipeline, selector)
+		}
+		call := jsontree.Map{}.Add("handle", r.handle)
+		if len(pipeline) > 0 {
+			call = call.Add("jq", strings.Join(pipeline, " | "))
+		}
+		if offset > 0 {
+			call = call.Add("offset", offset)
+		}
+		text, label = text+fmt.Sprintf("\n%s: %s %s", label, readerName, jsontree.Marshal(call)), "also"
 	}
-	var shown []string
-	for _, cut := range list[:min(len(list), most)] {
-		shown = append(shown, cut.String())
-	}
-	if len(list) > most {
-		shown = append(shown, fmt.Sprintf("%d more are cut short", len(list)-most))
-	}
-	if len(shown) > 0 {
-		lines = slices.Insert(lines, 0, "part: "+strings.Join(shown, "; "))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func jsonPart(value bigjson.Value, room, offset int) (string, cuts) {
-	part, list := value.Abridge(room, offset)
-	return string(part), list
+	return text
 }
 
 // textPart returns whole lines if it can, and otherwise whole characters.
-func textPart(text *io.SectionReader, room, offset int) (string, cuts) {
+func textPart(text *io.SectionReader, room, offset int) (any, []bigjson.Cut) {
 	offset = int(min(int64(offset), text.Size()))
 	part := make([]byte, room+1)
 	n, _ := text.ReadAt(part, int64(offset))
@@ -173,5 +153,5 @@ func textPart(text *io.SectionReader, room, offset int) (string, cuts) {
 			n = line
 		}
 	}
-	return string(part[:n]), cuts{{Path: "the text", Unit: "bytes", From: offset, To: offset + n, Total: int(text.Size()), Paged: true}}
+	return string(part[:n]), []bigjson.Cut{{Path: "the text", Unit: "bytes", From: offset, To: offset + n, Total: int(text.Size()), Paged: true}}
 }

@@ -36,7 +36,7 @@ func (c *capped) read(ctx context.Context, arguments jsontree.Node) (*skillspec.
 	if source := arguments.Get("jq").Text(); strings.TrimSpace(source) != "" {
 		var err error
 		if r.filter, err = jq.Compile(source); err != nil {
-			return c.finish(skillspec.ErrorResult("%v", err), 0), nil
+			return c.refuse("%v", err), nil
 		}
 	}
 	return c.presentKept(ctx, r), nil
@@ -45,9 +45,9 @@ func (c *capped) read(ctx context.Context, arguments jsontree.Node) (*skillspec.
 func (c *capped) presentKept(ctx context.Context, r *reading) (result *skillspec.Result) {
 	err := c.Store.Read(ctx, exchange.From(ctx).Caller, r.handle, func(text *io.SectionReader) { result = c.present(ctx, r, text) })
 	if errors.Is(err, ErrGone) {
-		return c.finish(skillspec.ErrorResult("No result has the handle %.64q. Results are kept for %v at most: make the call again.", r.handle, KeptFor), 0)
+		return c.refuse("No result has the handle %.64q. Results are kept for at most %v minutes. A call that only reads can be made again.", r.handle, KeptFor.Minutes())
 	} else if err != nil {
-		return c.finish(skillspec.ErrorResult("The kept result cannot be read: %v. A retry may help.", err), 0)
+		return c.refuse("The kept result cannot be read: %v. A retry may help.", err)
 	}
 	return result
 }

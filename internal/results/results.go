@@ -113,20 +113,19 @@ func (c *capped) Call(ctx context.Context, name string, arguments json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	filtered := x.Filter != nil && !result.IsError
-	if handle == "" && !filtered {
-		if whole := c.finish(result, x.Status); c.fits(whole) {
-			return whole, nil
-		}
+	if handle == "" && x.Filter == nil && !c.Envelope && c.fits(result) {
+		return result, nil
 	}
-
-	r := split(result, handle != "", c.Limit/4)
-	r.handle, r.status = handle, x.Status
-	if filtered {
+	r := split(result, x, c.Limit/4)
+	if r.handle = handle; handle == "" && r.text == "" { // There is no body to filter or to keep.
+		return c.finish(r, nil), nil
+	}
+	if !result.IsError {
 		r.filter = x.Filter
 	}
-	if tool, err := c.inner.Describe(ctx, name); err == nil {
-		r.structured = tool.OutputSchema != nil
+	if !c.Envelope {
+		tool, err := c.inner.Describe(ctx, name)
+		r.structured = err == nil && tool.OutputSchema != nil
 	}
 	if handle != "" {
 		return c.presentKept(ctx, r), nil
@@ -146,30 +145,36 @@ func textSize(result *skillspec.Result) int {
 	return size
 }
 
-// split finds the body of a result: the block that overflowed, or its largest text.
-// If the other texts come to more than room, all of them together are the body.
-func split(result *skillspec.Result, overflowed bool, room int) *reading {
-	r := &reading{frame: *result}
+// split finds the body of a result: an API's answer, or else its structured content or its largest
+// text. If the other texts come to more than room, all of them together are the body.
+func split(result *skillspec.Result, x *exchange.Exchange, room int) *reading {
+	r := &reading{frame: *result, status: x.Status}
 	r.frame.Structured = nil
-	blocks := result.Content
-	body := slices.IndexFunc(blocks, func(block skillspec.Content) bool { return block.Type == "text" && block.Text == "" })
-	for i, block := range blocks {
-		if !overflowed && block.Text != "" && (body < 0 || len(block.Text) > len(blocks[body].Text)) {
-			body = i
+	blocks, size := result.Content, textSize(result)
+	body := x.Body - 1
+	if x.Status == 0 && (!result.IsError || size > room) {
+		for i, block := range blocks {
+			if block.Text != "" && (body < 0 || len(block.Text) > len(blocks[body].Text)) {
+				body = i
+			}
 		}
 	}
-	switch {
-	case body < 0 || !overflowed && len(result.Structured) > room+2*textSize(result): // The text only sums it up.
-		r.text = string(result.Structured)
-		if textSize(result) <= room {
-			r.at = len(blocks)
-			return r
+	switch summedUp := x.Status == 0 && result.Structured != nil && (body < 0 || !isJSON(blocks[body].Text) && len(result.Structured) > 2*size); {
+	case summedUp && size <= room:
+		r.text, r.at = string(result.Structured), len(blocks)
+	case summedUp || body >= 0 && x.Status == 0 && size-len(blocks[body].Text) > room:
+		r.text = result.Text()
+		if summedUp {
+			r.text += "\n" + string(result.Structured)
 		}
-	case overflowed || textSize(result)-len(blocks[body].Text) <= room:
+		r.frame.Content = slices.DeleteFunc(slices.Clone(blocks), func(block skillspec.Content) bool { return block.Text != "" })
+	case body >= 0:
 		r.text, r.at, r.frame.Content = blocks[body].Text, body, slices.Delete(slices.Clone(blocks), body, body+1)
-		return r
 	}
-	r.text = strings.TrimSuffix(result.Text()+"\n"+r.text, "\n")
-	r.frame.Content = slices.DeleteFunc(slices.Clone(blocks), func(block skillspec.Content) bool { return block.Text != "" })
 	return r
+}
+
+func isJSON(text string) bool {
+	_, err := jsontree.ParseString(text)
+	return err == nil
 }

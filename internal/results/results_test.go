@@ -149,3 +149,22 @@ func TestKeptResultsAreBounded(t *testing.T) {
 		}
 	})
 }
+
+func TestFilterInAnEnvelopeKeepsTypes(t *testing.T) {
+	for body, want := range map[string]string{`{"zip":"12345"}`: `"data":"12345"}`, ``: `"data":null}`} {
+		ctx, x := exchange.Open(t.Context())
+		x.Filter, _ = jq.Compile(".zip")
+		if got := call(ctx, t, serve(t, results.Options{Envelope: true}, 200, "application/json", body), "get", "").Text(); !strings.HasSuffix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestALongStringLeadsOn(t *testing.T) {
+	tools := serve(t, results.Options{}, 200, "application/json", `{"content":"`+strings.Repeat(`\u00e9`, 10_000)+`end"}`)
+	first := call(t.Context(), t, tools, "get", "")
+	rest := call(t.Context(), t, tools, "read_result", find(`next: read_result (.*)`, first.Text())).Text()
+	if got := find(`"content":"(é+)…"`, first.Text()) + rest; got != strings.Repeat("é", 10_000)+"end" {
+		t.Errorf("got %d bytes from %.400s", len(got), first.Text())
+	}
+}

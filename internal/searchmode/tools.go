@@ -28,6 +28,8 @@ const callSchema = `{"type":"object","properties":{"name":{"type":"string"},` +
 	`"arguments":{"type":"object","additionalProperties":true,"description":"As describe_tool gives them."},` +
 	`"jq":{"type":"string","description":"Keeps only a part of a JSON result, such as map({id, title})"}},"required":["name"]}`
 
+const callExample = `{"name":"TOOL","arguments":{"NAME":"VALUE"}}`
+
 func (s *searchable) newTools() []*localtool.Tool {
 	return []*localtool.Tool{{
 		Name:        "search_tools",
@@ -48,12 +50,14 @@ func (s *searchable) newTools() []*localtool.Tool {
 		Description: "Run a tool whose class is read. It refuses any that could change something.",
 		Annotations: `{"readOnlyHint":true}`,
 		Schema:      callSchema,
+		Example:     callExample,
 		Run:         s.explaining(s.callRead),
 	}, {
 		Name:        "call_tool",
 		Description: "Run any tool, including one that changes or deletes something.",
 		Annotations: `{"readOnlyHint":false,"destructiveHint":true}`,
 		Schema:      callSchema,
+		Example:     callExample,
 		Run:         s.explaining(s.call),
 	}}
 }
