@@ -80,3 +80,19 @@ func (t *Tool) Class() Class {
 		return Destructive
 	}
 }
+
+// Summary returns what a [Toolset] lists for the tool.
+func (t *Tool) Summary() Summary {
+	summary := Summary{Name: t.Name, Description: t.Description, Class: t.Class()}
+	if summary.Description == "" {
+		summary.Description = t.Title
+	}
+	const longestEnum = 400 // bytes; longer ones list countries or fields, not actions
+	for name, property := range jsontree.From(t.InputSchema).Get("properties").Members() {
+		summary.Arguments = append(summary.Arguments, name)
+		if enum := property.Get("enum"); len(enum.Raw()) <= longestEnum {
+			summary.Values = append(summary.Values, enum.Texts()...)
+		}
+	}
+	return summary
+}

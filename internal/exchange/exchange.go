@@ -4,6 +4,7 @@ package exchange
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 
 	"github.com/skillet/skillet/internal/jq"
@@ -21,6 +22,16 @@ type Exchange struct {
 	// Overflow, if the caller sets it, takes text that is too large to hold
 	// in memory, and returns the result that stands for it.
 	Overflow func(text io.Reader) (*skillspec.Result, error)
+
+	// Progress, if set, is told the params of each notifications/progress.
+	Progress func(params json.RawMessage)
+
+	// Ask, if set, answers a server's request for input, such as elicitation/create, with that request's result.
+	Ask func(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error)
+
+	// Sent, if set, is shown what is sent, with secrets masked. With DryRun, it is only shown.
+	Sent   func(request string)
+	DryRun bool
 
 	// Status is the HTTP status of an API's answer, and Unreachable says that none came.
 	Status      int

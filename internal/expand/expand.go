@@ -11,13 +11,16 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-var reference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
+var reference = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
 
-// Text replaces ${VAR} and ${VAR:-default}. Any other dollar sign stays, since
+// Text replaces ${VAR} and ${VAR:-default}, and $${ by ${. Any other dollar sign stays, since
 // passwords and OData names hold them. An empty variable without a default is an error.
 func Text(text string, getenv func(string) string) (string, error) {
 	var unset []error
 	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
+		if match == "$${" {
+			return "${"
+		}
 		parts := reference.FindStringSubmatch(match)
 		if value := getenv(parts[1]); value != "" {
 			return value
@@ -28,6 +31,20 @@ func Text(text string, getenv func(string) string) (string, error) {
 		return strings.TrimPrefix(parts[2], ":-")
 	})
 	return expanded, errors.Join(unset...)
+}
+
+// Literal returns what [Text] turns into text itself.
+func Literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// Variables returns the names that text refers to.
+func Variables(text string) []string {
+	var names []string
+	for _, parts := range reference.FindAllStringSubmatch(text, -1) {
+		if parts[1] != "" {
+			names = append(names, parts[1])
+		}
+	}
+	return names
 }
 
 // Header reads lines of the form "Name: value". No error quotes a value.

@@ -34,11 +34,6 @@ func (t *Tool) Definition() *skillspec.Tool {
 	return &skillspec.Tool{Name: t.Name, Description: t.Description, InputSchema: json.RawMessage(t.Schema), Annotations: json.RawMessage(t.Annotations)}
 }
 
-// Summary returns the tool as a toolset summarises it.
-func (t *Tool) Summary() skillspec.Summary {
-	return skillspec.Summary{Name: t.Name, Description: t.Description, Class: t.Definition().Class()}
-}
-
 // Call checks the arguments and runs the tool.
 func (t *Tool) Call(ctx context.Context, raw json.RawMessage) (*skillspec.Result, error) {
 	t.compile.Do(func() {

@@ -60,7 +60,7 @@ func (c *capped) list(tools []skillspec.Summary) *listing {
 		name += "_" // The source's own tool keeps its name.
 	}
 	reader := c.newReader(name)
-	return &listing{append(slices.Clip(tools), reader.Summary()), reader}
+	return &listing{append(slices.Clip(tools), reader.Definition().Summary()), reader}
 }
 
 func (c *capped) Unwrap() skillspec.Toolset { return c.inner }

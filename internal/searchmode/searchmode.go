@@ -33,7 +33,7 @@ func Apply(tools skillspec.Toolset, mode Mode) skillspec.Toolset {
 	s := &searchable{inner: tools}
 	s.own = s.newTools()
 	for _, tool := range s.own {
-		s.summaries = append(s.summaries, tool.Summary())
+		s.summaries = append(s.summaries, tool.Definition().Summary())
 	}
 	s.catalogue = derived.From(tools, func(list []skillspec.Summary) *catalogue {
 		return &catalogue{

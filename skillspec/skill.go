@@ -1,0 +1,140 @@
+package skillspec
+
+import (
+	_ "embed" // for the schema
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+// Version is that of the format of skill.json.
+const Version = 1
+
+//go:embed skill.schema.json
+var skillSchema string
+
+// Schema returns the JSON Schema of skill.json.
+func Schema() []byte { return []byte(skillSchema) }
+
+// A Skill is the unified definition of a source of tools. Its JSON form is skill.json.
+type Skill struct {
+	Name, Description, Instructions string
+	Source                          Source
+
+	// Each entry is the MCP object, with nothing lost. An API's tool also carries its HTTP binding.
+	Tools                                 []Tool
+	Resources, ResourceTemplates, Prompts []json.RawMessage
+}
+
+// The ways to reach a source.
+const (
+	Stdio   = "stdio"
+	HTTP    = "http" // Streamable HTTP, or legacy SSE if that is all the server speaks
+	SSE     = "sse"
+	OpenAPI = "openapi"
+)
+
+// A Source says how to reach a server. In its command, arguments, environment, folder, URL and headers,
+// ${VAR} and ${VAR:-default} stand for environment variables, and $${ for a literal ${.
+type Source struct {
+	// Transport is Stdio, HTTP, SSE or OpenAPI. It is empty for definitions that cannot be called.
+	Transport string `json:"transport,omitempty"`
+
+	// Title and Version are what the server or the document calls itself.
+	Title   string `json:"title,omitempty"`
+	Version string `json:"version,omitempty"`
+
+	Command string   `json:"command,omitempty"`
+	Args    []string `json:"args,omitempty"`
+
+	// Env is added to a base set (PATH, HOME, locale, proxy and certificate
+	// settings) or, with InheritEnv, to the whole environment less SKILLET_*.
+	Env        map[string]string `json:"env,omitempty"`
+	InheritEnv bool              `json:"inheritEnv,omitempty"`
+
+	// Dir is the command's working folder, relative to the caller's.
+	Dir string `json:"cwd,omitempty"`
+
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+
+	// Variables names the environment variables that the source reads.
+	Variables []string `json:"variables,omitempty"`
+
+	// API holds what the tools of an OpenAPI source share: security schemes and named schemas.
+	API json.RawMessage `json:"api,omitempty"`
+}
+
+// MarshalJSON writes skill.json, with each member of each entry on a line.
+// The same skill gives the same bytes.
+func (s Skill) MarshalJSON() ([]byte, error) {
+	tools := make([]json.RawMessage, len(s.Tools))
+	for i, tool := range s.Tools {
+		var err error
+		if tools[i], err = tool.MarshalJSON(); err != nil {
+			return nil, err
+		}
+	}
+	list := func(entries []json.RawMessage) []any {
+		items := make([]any, len(entries))
+		for i, entry := range entries {
+			items[i] = entry
+		}
+		return items
+	}
+	source := s.Source
+	source.API = nil
+	described := jsontree.MapOf(jsontree.From(jsontree.Marshal(source)))
+	if s.Source.API != nil {
+		described = described.Add("api", s.Source.API)
+	}
+	whole, err := jsontree.Parse(jsontree.Marshal(jsontree.Map{}.
+		Add("version", Version).Add("name", s.Name).Add("description", s.Description).Add("instructions", s.Instructions).
+		Add("source", described).Add("tools", list(tools)).
+		Add("resources", list(s.Resources)).Add("resourceTemplates", list(s.ResourceTemplates)).Add("prompts", list(s.Prompts))))
+	return append(layOut(nil, whole, "\n", 3), '\n'), err
+}
+
+// layOut indents so many levels, and leaves deeper ones compact: schemas laid out in full would triple the file.
+func layOut(out []byte, node jsontree.Node, newline string, levels int) []byte {
+	if levels == 0 || node.Len() == 0 {
+		return node.AppendJSON(out)
+	}
+	raw, inner := node.Raw(), newline+"  "
+	out = append(out, raw[0])
+	for name, value := range node.Members() {
+		out = append(jsontree.AppendString(append(jsontree.AppendComma(out), inner...), name), ": "...)
+		below := levels - 1
+		if name == "api" && levels == 2 { // So that each named schema has a line.
+			below++
+		}
+		out = layOut(out, value, inner, below)
+	}
+	for _, item := range node.Items() {
+		out = layOut(append(jsontree.AppendComma(out), inner...), item, inner, levels-1)
+	}
+	return append(append(out, newline...), raw[len(raw)-1])
+}
+
+// UnmarshalJSON reads skill.json of this or any earlier version.
+func (s *Skill) UnmarshalJSON(data []byte) error {
+	var stored struct {
+		Version                               json.Number
+		Name, Description, Instructions       string
+		Source                                Source
+		Tools                                 []Tool
+		Resources, ResourceTemplates, Prompts []json.RawMessage
+	}
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if version, err := stored.Version.Float64(); err != nil {
+		return errors.New(`not a skill definition: it has no "version"`)
+	} else if version != Version {
+		return fmt.Errorf("the definition has version %s, and this skillet reads version %d; upgrade skillet", stored.Version, Version)
+	}
+	*s = Skill{stored.Name, stored.Description, stored.Instructions, stored.Source, stored.Tools, stored.Resources, stored.ResourceTemplates, stored.Prompts}
+	return nil
+}
