@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -57,7 +58,7 @@ func (c *call) result(response *http.Response) (*skillspec.Result, error) {
 }
 
 func (c *call) content(response *http.Response) (*skillspec.Result, error) {
-	const sniffed = 512
+	sniffed := int(min(max(response.ContentLength+1, 512), 8<<10)) // A short answer is seen whole.
 	body := bufio.NewReaderSize(response.Body, sniffed)
 	start, err := body.Peek(sniffed)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -77,7 +78,7 @@ func (c *call) content(response *http.Response) (*skillspec.Result, error) {
 		}
 	}
 
-	text := c.secrets.Reader(decode(body, declared, start))
+	text := c.secrets.Reader(decode(body, declared, start, len(start) < sniffed))
 	var head bytes.Buffer
 	head.Grow(int(min(max(response.ContentLength, 0), overflowAt)) + bytes.MinRead)
 	if _, err := head.ReadFrom(io.LimitReader(text, overflowAt)); err != nil {
@@ -109,12 +110,16 @@ var xmlCharset = regexp.MustCompile(`(?i)^<\?xml[^>]*\sencoding=["']([^u"'][^"']
 
 // decode gives UTF-8. A byte order mark outranks the declared charset, and that
 // an XML declaration at the start (RFC 7303, section 3.2).
-func decode(body io.Reader, mediaType string, start []byte) io.Reader {
+func decode(body io.Reader, mediaType string, start []byte, whole bool) io.Reader {
 	charset := charsetOf(mediaType)
 	if match := xmlCharset.FindSubmatch(start); charset == nil && match != nil {
 		charset = charsetOf("text/xml; charset=" + string(match[1]))
 	}
-	return transform.NewReader(body, unicode.BOMOverride(cmp.Or(charset, unicode.UTF8).NewDecoder()))
+	charset = cmp.Or(charset, unicode.UTF8)
+	if whole && charset == unicode.UTF8 && utf8.Valid(start) && !bytes.HasPrefix(start, []byte("\uFEFF")) {
+		return body // A decoder would change nothing, and costs 8 KiB.
+	}
+	return transform.NewReader(body, unicode.BOMOverride(charset.NewDecoder()))
 }
 
 func readAll(body io.Reader) ([]byte, error) {
