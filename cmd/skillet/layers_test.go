@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/expand"},
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
-	{"skillspec", "internal/jq"},
+	{"skillspec", "internal/jq", "internal/login"},
 	{"internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload"},
 	{"internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/detail"},

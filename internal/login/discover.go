@@ -1,0 +1,147 @@
+package login
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// resourceMetadata is what an MCP server says of itself (RFC 9728).
+type resourceMetadata struct {
+	Resource string   `json:"resource"`
+	Issuers  []string `json:"authorization_servers"`
+	Scopes   []string `json:"scopes_supported"`
+}
+
+// issuerMetadata is what an authorization server says of itself (RFC 8414).
+type issuerMetadata struct {
+	Issuer                string   `json:"issuer"`
+	AuthorizationEndpoint string   `json:"authorization_endpoint"`
+	TokenEndpoint         string   `json:"token_endpoint"`
+	RegistrationEndpoint  string   `json:"registration_endpoint"`
+	RevocationEndpoint    string   `json:"revocation_endpoint"`
+	Scopes                []string `json:"scopes_supported"`
+	GrantTypes            []string `json:"grant_types_supported"`
+	AuthMethods           []string `json:"token_endpoint_auth_methods_supported"`
+	ChallengeMethods      []string `json:"code_challenge_methods_supported"`
+	NamesItself           bool     `json:"authorization_response_iss_parameter_supported"`
+}
+
+// terms say where to get a token for a server, and what to ask for.
+type terms struct {
+	issuer   issuerMetadata
+	resource string
+	scopes   []string
+}
+
+var errNoMetadata = errors.New("no OAuth metadata")
+
+// discover finds a server's terms. mcp-go's discovery would not do: it skips the
+// well-known location at the root, and reports neither scopes nor a revocation endpoint.
+func discover(ctx context.Context, web *http.Client, serverURL string, server address) (terms, error) {
+	said, err := provoke(ctx, web, serverURL)
+	if err != nil {
+		return terms{}, err
+	}
+	const wellKnown = "/.well-known/oauth-protected-resource"
+	places := []string{server.origin + wellKnown + server.path, server.origin + wellKnown}
+	if said.metadataURL != "" {
+		places = []string{said.metadataURL}
+	}
+	described, err := firstDocument(ctx, web, places, func(m resourceMetadata) bool { return m.Resource != "" })
+	switch {
+	case errors.Is(err, errNoMetadata) && said.metadataURL == "":
+		issuer, err := discoverLegacy(ctx, web, server, said)
+		return terms{issuer, server.String(), said.scopes}, err
+	case err != nil:
+		return terms{}, err
+	case !server.within(described.Resource):
+		return terms{}, fmt.Errorf("the metadata of %s is for another resource, %q", server, described.Resource)
+	case len(described.Issuers) == 0:
+		return terms{}, fmt.Errorf("the metadata of %s names no authorization server", server)
+	}
+	if len(said.scopes) == 0 {
+		said.scopes = described.Scopes
+	}
+	var failure error
+	for _, name := range described.Issuers {
+		issuer, err := discoverIssuer(ctx, web, name)
+		if err == nil {
+			return terms{issuer, described.Resource, said.scopes}, nil
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return terms{}, failure
+}
+
+// discoverLegacy follows MCP 2025-03-26, where the server's origin is the issuer and need have no metadata.
+func discoverLegacy(ctx context.Context, web *http.Client, server address, said challenge) (issuerMetadata, error) {
+	issuer, err := discoverIssuer(ctx, web, server.origin)
+	if !errors.Is(err, errNoMetadata) {
+		return issuer, err
+	}
+	if !said.refused {
+		return issuerMetadata{}, fmt.Errorf("%s asks for no sign-in, and has no OAuth metadata", server)
+	}
+	return issuerMetadata{
+		Issuer:                server.origin,
+		AuthorizationEndpoint: server.origin + "/authorize",
+		TokenEndpoint:         server.origin + "/token",
+		RegistrationEndpoint:  server.origin + "/register",
+	}, nil
+}
+
+func discoverIssuer(ctx context.Context, web *http.Client, name string) (issuerMetadata, error) {
+	at, err := parseAddress(name)
+	if err != nil {
+		return issuerMetadata{}, fmt.Errorf("the authorization server %q is not a URL", name)
+	}
+	issuer, err := firstDocument(ctx, web, []string{
+		at.origin + "/.well-known/oauth-authorization-server" + at.path,
+		at.origin + "/.well-known/openid-configuration" + at.path,
+		at.origin + at.path + "/.well-known/openid-configuration",
+	}, func(m issuerMetadata) bool { return m.Issuer != "" })
+	if err != nil {
+		return issuerMetadata{}, err
+	}
+	// The names must be identical (RFC 8414, section 3.3), but URL libraries give a bare host a slash.
+	if issuer.Issuer != name && (at.path != "" || strings.TrimSuffix(issuer.Issuer, "/") != strings.TrimSuffix(name, "/")) {
+		return issuerMetadata{}, fmt.Errorf("the metadata of %q is for another issuer, %q", name, issuer.Issuer)
+	}
+	if !slices.Contains(issuer.ChallengeMethods, "S256") {
+		return issuerMetadata{}, fmt.Errorf("%s does not offer PKCE with S256, which MCP requires", name)
+	}
+	if err := cmp.Or(requireHTTPS(issuer.AuthorizationEndpoint), requireHTTPS(issuer.TokenEndpoint)); err != nil {
+		return issuerMetadata{}, fmt.Errorf("the endpoints of %s: %w", name, err)
+	}
+	return issuer, nil
+}
+
+// firstDocument returns the first genuine document at these places.
+// Many sites answer an unknown path with a page, or with JSON of their own.
+func firstDocument[T any](ctx context.Context, web *http.Client, places []string, genuine func(T) bool) (T, error) {
+	var none T
+	failure := fmt.Errorf("%w at %q", errNoMetadata, places[0])
+	for _, place := range slices.Compact(places) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, place, nil)
+		if err != nil {
+			return none, err
+		}
+		var document T
+		err = fetchJSON(web, request, &document)
+		refused, answered := errors.AsType[*refusal](err)
+		switch {
+		case err == nil && genuine(document):
+			return document, nil
+		case answered && refused.status >= http.StatusInternalServerError:
+			failure = fmt.Errorf("reading %s: %w", place, err) // An outage does not show that there is none.
+		case err != nil && !answered && !errors.Is(err, errNotJSON):
+			return none, err
+		}
+	}
+	return none, failure
+}

@@ -1,0 +1,106 @@
+package login
+
+import (
+	"context"
+	"io"
+	"net/http"
+)
+
+// Transport adds the stored token to requests for the origin of the MCP server at serverURL,
+// unless they have an Authorization header already. It refreshes the token before it expires
+// and once after a 401, and masks it in the answer's body. A 401 that it returns means that
+// the user has to log in.
+//
+// It reads the token's file for each request, and so sees what other processes do.
+// With no token stored, that one failed open is its whole cost.
+func Transport(serverURL string, base http.RoundTripper) http.RoundTripper {
+	server, err := parseAddress(serverURL)
+	if err != nil {
+		return base
+	}
+	tokens, err := storeOf(server)
+	if err != nil {
+		return base // Login fails for the same reasons, so no token can exist.
+	}
+	return &transport{server, tokens, base}
+}
+
+type transport struct {
+	server address
+	tokens store
+	base   http.RoundTripper
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("Authorization") != "" || addressOf(request.URL).origin != t.server.origin {
+		return t.base.RoundTrip(request)
+	}
+	used, refreshed, err := t.current(request.Context())
+	if err != nil {
+		if request.Body != nil {
+			request.Body.Close()
+		}
+		return nil, err
+	}
+	if used == nil {
+		return t.base.RoundTrip(request)
+	}
+	response, err := t.send(request, request.Body, used)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || refreshed {
+		return response, err
+	}
+
+	next, err := t.replace(request.Context(), used)
+	hasBody := request.Body != nil && request.Body != http.NoBody
+	if err == nil && (next == nil || next.AccessToken == used.AccessToken || hasBody && request.GetBody == nil) {
+		return response, nil
+	}
+	response.Body.Close()
+	body := request.Body
+	if err == nil && hasBody {
+		body, err = request.GetBody()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.send(request, body, next)
+}
+
+// current returns the grant to use now, or nil.
+func (t *transport) current(ctx context.Context) (g *grant, refreshed bool, err error) {
+	stored, err := t.tokens.read()
+	if g = stored.find(t.server); g == nil || !g.expiresSoon() || g.RefreshToken == "" {
+		return g, false, err
+	}
+	next, err := t.replace(ctx, g)
+	if err != nil && !g.expired() {
+		return g, false, nil // The issuer may be back before the token ends.
+	}
+	return next, true, err
+}
+
+// replace returns the successor of a stale grant, or nil after a logout. Of all who race here
+// only the first refreshes: an issuer that rotates refresh tokens takes a second use for theft.
+func (t *transport) replace(ctx context.Context, stale *grant) (next *grant, err error) {
+	if err := t.tokens.update(ctx, func(l *ledger) {
+		if next = l.find(t.server); next != nil && next.Issued.Equal(stale.Issued) && next.RefreshToken != "" {
+			err = next.refresh(ctx, t.base)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return next, err
+}
+
+func (t *transport) send(request *http.Request, body io.ReadCloser, g *grant) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Body = body
+	request.Header.Set("Authorization", "Bearer "+g.AccessToken)
+	response, err := t.base.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	response.ContentLength = -1
+	response.Body = maskBody(response.Body, g.secrets())
+	return response, nil
+}
