@@ -1,0 +1,213 @@
+// Package agents knows where agents keep their MCP servers and skills, and in what form.
+package agents
+
+import "time"
+
+// An Agent is one program's conventions.
+type Agent struct {
+	ID, Title string
+
+	// Files are its MCP configs, the preferred one of each scope first.
+	Files []File
+
+	// ProjectSkills and UserSkills are the folders it reads skills from, the preferred one first.
+	ProjectSkills, UserSkills []string
+}
+
+// A Scope says whom a config serves.
+type Scope int
+
+// The scopes.
+const (
+	Project Scope = iota
+	User
+)
+
+// A File is one place for a config.
+type File struct {
+	Scope Scope
+
+	// Path has forward slashes. A project's is relative to its root. A user's starts with ~, or with
+	// <app>, the platform's folder for settings: ~/.config, ~/Library/Application Support or %APPDATA%.
+	Path string
+
+	// Windows, if set, replaces Path there.
+	Windows string
+
+	Format Format
+}
+
+// A Syntax is the language of a config. Reading allows comments in JSON too.
+type Syntax string
+
+// The syntaxes.
+const (
+	JSON  Syntax = "JSON"
+	JSONC Syntax = "JSONC"
+	TOML  Syntax = "TOML"
+	YAML  Syntax = "YAML"
+)
+
+// A Format says how a config describes servers.
+type Format struct {
+	Syntax Syntax
+
+	// Key leads from the root to the object that holds an entry for each server. Slashes separate its steps.
+	Key string
+
+	// Projects names an object that holds more such configs, by the absolute path of their project.
+	Projects string
+
+	// Excluded and Allowed lead to lists of servers' names, and Switches to
+	// an object in which "<server>_<tool>": false turns a tool off.
+	Excluded, Allowed, Switches string
+
+	Shape     Shape
+	Variables Notation
+}
+
+// A Shape names the members of an entry. An empty name means that the agent has no such member.
+// Whatever the shape, "disabled": true and "enabled": false turn an entry off.
+type Shape struct {
+	// Nested may hold the members that say how to reach the server.
+	Nested string
+
+	// StdioType and HTTPType are what the agent itself puts in "type".
+	StdioType, HTTPType string
+
+	// OwnTypes mark entries that are parts of the agent, and no servers.
+	OwnTypes []string
+
+	// Command holds the program, followed by its arguments if Args is empty.
+	Command, Args, Env, EnvFile, Cwd string
+
+	// Required and Optional list variables that are passed on to the server.
+	Required, Optional string
+
+	// URL lists alternatives, the preferred one first. BareSSE says that one with no type means legacy SSE.
+	URL     []string
+	BareSSE bool
+
+	// HeaderVariables maps headers to variables, and BearerVariable names the one that holds a token.
+	Headers, HeaderVariables, BearerVariable string
+
+	// Include and Exclude list tools. An empty Include offers none, unless EmptyIncludesAll.
+	Include, Exclude string
+	EmptyIncludesAll bool
+
+	// Timeout is that of a call, counted in TimeoutUnit.
+	Timeout     string
+	TimeoutUnit time.Duration
+}
+
+// All returns every agent.
+func All() []Agent {
+	plain := Shape{Command: "command", Args: "args", Env: "env", Cwd: "cwd", URL: []string{"url"}, Headers: "headers"}
+	like := func(change func(*Shape)) Shape {
+		shape := plain
+		change(&shape)
+		return shape
+	}
+	var (
+		claude = Format{Syntax: JSON, Key: "mcpServers", Projects: "projects", Excluded: "disabledMcpServers", Variables: Braces,
+			Shape: like(func(s *Shape) { s.StdioType, s.HTTPType, s.Include = "stdio", "http", "tools" })} // Copilot shares .mcp.json, and adds "tools".
+		desktop = Format{Syntax: JSON, Key: "mcpServers", Shape: plain}
+		codex   = Format{Syntax: TOML, Key: "mcp_servers", Shape: like(func(s *Shape) {
+			s.Optional, s.Headers, s.HeaderVariables, s.BearerVariable = "env_vars", "http_headers", "env_http_headers", "bearer_token_env_var"
+			s.Include, s.Exclude, s.Timeout, s.TimeoutUnit = "enabled_tools", "disabled_tools", "tool_timeout_sec", time.Second
+		})}
+		gemini = Format{Syntax: JSONC, Key: "mcpServers", Excluded: "mcp/excluded", Allowed: "mcp/allowed", Variables: Braces | Dollar, Shape: like(func(s *Shape) {
+			s.HTTPType, s.URL = "http", []string{"url", "httpUrl"}
+			s.Include, s.Exclude, s.Timeout, s.TimeoutUnit = "includeTools", "excludeTools", "timeout", time.Millisecond
+		})}
+		cursor = Format{Syntax: JSON, Key: "mcpServers", Variables: EnvPrefix | Editor, Shape: like(func(s *Shape) { s.EnvFile = "envFile" })}
+		vscode = Format{Syntax: JSONC, Key: "servers", Variables: EnvPrefix | Editor,
+			Shape: like(func(s *Shape) { s.StdioType, s.HTTPType, s.EnvFile = "stdio", "http", "envFile" })}
+		copilot = Format{Syntax: JSON, Key: "mcpServers", Variables: Braces,
+			Shape: like(func(s *Shape) { s.StdioType, s.HTTPType, s.Include = "local", "http", "tools" })}
+		opencode = Format{Syntax: JSONC, Key: "mcp", Switches: "tools", Variables: BareEnvPrefix,
+			Shape: like(func(s *Shape) { s.StdioType, s.HTTPType, s.Args, s.Env = "local", "remote", "", "environment" })}
+		windsurf = Format{Syntax: JSON, Key: "mcpServers", Variables: EnvPrefix,
+			Shape: like(func(s *Shape) { s.URL, s.Exclude = []string{"serverUrl", "url"}, "disabledTools" })}
+		cline = Format{Syntax: JSON, Key: "mcpServers", Variables: EnvPrefix, Shape: like(func(s *Shape) {
+			s.Nested, s.StdioType, s.HTTPType, s.BareSSE = "transport", "stdio", "streamableHttp", true
+			s.Timeout, s.TimeoutUnit = "timeout", time.Second
+		})}
+		goose = Format{Syntax: YAML, Key: "extensions", Variables: Braces | RemoteOnly, Shape: like(func(s *Shape) {
+			s.StdioType, s.HTTPType, s.OwnTypes = "stdio", "streamable_http", []string{"builtin", "platform", "frontend", "inline_python"}
+			s.Command, s.Env, s.Required, s.URL = "cmd", "envs", "env_keys", []string{"uri"}
+			s.Include, s.EmptyIncludesAll, s.Timeout, s.TimeoutUnit = "available_tools", true, "timeout", time.Second
+		})}
+		zed = Format{Syntax: JSONC, Key: "context_servers", Shape: like(func(s *Shape) { s.Nested = "command" })}
+	)
+	project := func(path string, format Format) File { return File{Scope: Project, Path: path, Format: format} }
+	user := func(path string, format Format) File { return File{Scope: User, Path: path, Format: format} }
+	return []Agent{{
+		ID: "claude-code", Title: "Claude Code",
+		Files:         []File{project(".mcp.json", claude), user("~/.claude.json", claude)},
+		ProjectSkills: []string{".claude/skills"},
+		UserSkills:    []string{"~/.claude/skills"},
+	}, {
+		ID: "claude-desktop", Title: "Claude Desktop",
+		Files: []File{user("<app>/Claude/claude_desktop_config.json", desktop)},
+	}, {
+		ID: "codex", Title: "Codex CLI",
+		Files:         []File{project(".codex/config.toml", codex), user("~/.codex/config.toml", codex)},
+		ProjectSkills: []string{".agents/skills", ".codex/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.codex/skills"},
+	}, {
+		ID: "gemini", Title: "Gemini CLI",
+		Files:         []File{project(".gemini/settings.json", gemini), user("~/.gemini/settings.json", gemini)},
+		ProjectSkills: []string{".agents/skills", ".gemini/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.gemini/skills"},
+	}, {
+		ID: "cursor", Title: "Cursor",
+		Files:         []File{project(".cursor/mcp.json", cursor), user("~/.cursor/mcp.json", cursor)},
+		ProjectSkills: []string{".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.cursor/skills", "~/.claude/skills", "~/.codex/skills"},
+	}, {
+		ID: "vscode", Title: "VS Code",
+		Files:         []File{project(".vscode/mcp.json", vscode), user("<app>/Code/User/mcp.json", vscode), user("~/.copilot/mcp-config.json", copilot)},
+		ProjectSkills: []string{".agents/skills", ".github/skills", ".claude/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.copilot/skills", "~/.claude/skills"},
+	}, {
+		ID: "opencode", Title: "opencode",
+		Files: []File{
+			project("opencode.json", opencode), project("opencode.jsonc", opencode),
+			user("~/.config/opencode/opencode.jsonc", opencode), user("~/.config/opencode/opencode.json", opencode),
+		},
+		ProjectSkills: []string{".agents/skills", ".opencode/skills", ".claude/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.config/opencode/skills", "~/.claude/skills"},
+	}, {
+		ID: "windsurf", Title: "Windsurf",
+		Files:         []File{user("~/.codeium/windsurf/mcp_config.json", windsurf)},
+		ProjectSkills: []string{".windsurf/skills"},
+		UserSkills:    []string{"~/.codeium/windsurf/skills"},
+	}, {
+		ID: "cline", Title: "Cline",
+		Files: []File{
+			user("~/.cline/data/settings/cline_mcp_settings.json", cline),
+			user("<app>/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", cline),
+		},
+		ProjectSkills: []string{".agents/skills", ".cline/skills", ".claude/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.cline/skills"},
+	}, {
+		ID: "goose", Title: "Goose",
+		Files:         []File{{Scope: User, Path: "~/.config/goose/config.yaml", Windows: "<app>/Block/goose/config/config.yaml", Format: goose}},
+		ProjectSkills: []string{".agents/skills", ".goose/skills", ".claude/skills"},
+		UserSkills:    []string{"~/.agents/skills", "~/.claude/skills"},
+	}, {
+		ID: "zed", Title: "Zed",
+		Files:         []File{project(".zed/settings.json", zed), {Scope: User, Path: "~/.config/zed/settings.json", Windows: "<app>/Zed/settings.json", Format: zed}},
+		ProjectSkills: []string{".agents/skills"},
+		UserSkills:    []string{"~/.agents/skills"},
+	}}
+}
+
+// common reads an "mcpServers" file of unknown origin. It takes each agent's forms where they do not conflict.
+func common() Format {
+	return Format{Syntax: JSON, Key: "mcpServers", Projects: "projects", Excluded: "disabledMcpServers", Variables: Braces | EnvPrefix | Editor, Shape: Shape{
+		Nested: "transport", Command: "command", Args: "args", Env: "env", EnvFile: "envFile", Cwd: "cwd",
+		URL: []string{"url", "serverUrl"}, Headers: "headers", Include: "tools", Exclude: "disabledTools",
+	}}
+}
