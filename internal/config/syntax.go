@@ -67,19 +67,11 @@ func keepSpelling(text []byte) []byte {
 	return []byte(strings.Join(lines, ""))
 }
 
-// quotation matches where the TOML parser's messages start to repeat the input.
-var quotation = regexp.MustCompile(`(: strconv\.| ?["'\x60]).*`)
-
 // parseTOML gives the servers of Codex, the one agent that uses TOML, in their order and on their lines.
 func parseTOML(path string, text []byte) (jsontree.Node, error) {
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
-		place := path
-		if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decoding.Position()
-			place = fmt.Sprintf("%s:%d", path, line)
-		}
-		return jsontree.Node{}, fmt.Errorf("%s: invalid TOML: %s", place, quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), ""))
+		return jsontree.Node{}, tomlError(path, text, err)
 	}
 	const key = "mcp_servers"
 	servers, ok := values[key].(map[string]any)
@@ -102,6 +94,24 @@ func parseTOML(path string, text []byte) (jsontree.Node, error) {
 		delete(servers, names[1])
 	})
 	return jsontree.ParseFile(path, append(out.Out, "}}"...))
+}
+
+// quotation matches where the TOML parser's messages start to repeat the input.
+var quotation = regexp.MustCompile(`(: strconv\.| ?["'\x60]).*`)
+
+func tomlError(path string, text []byte, err error) error {
+	cause := quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
+	if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decoding.Position()
+		path = fmt.Sprintf("%s:%d", path, line)
+		switch {
+		case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+			cause = "remove the Markdown fence around it"
+		case strings.HasSuffix(cause, "U+00C2") && bytes.ContainsRune(text, '\u00a0'): // The parser names the first byte.
+			cause = "replace the no-break space with a plain one"
+		}
+	}
+	return fmt.Errorf("%s: invalid TOML: %s", path, cause)
 }
 
 // tomlKeys visits the full name of each table and value of a valid text, in order.
