@@ -1,0 +1,200 @@
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/skillet/skillet/internal/exchange"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// receive takes a message from the server, or a batch of them, and returns the id of the last answer among
+// them, or 0. during is the call on whose stream it came, if the transport can tell.
+func (s *Session) receive(message jsontree.Node, during *call) (answered int64) {
+	if message.Kind() == jsontree.Array {
+		for _, item := range message.Items() {
+			answered = max(answered, s.receive(item, during))
+		}
+		return answered
+	}
+	if s.options.Trace != nil {
+		s.trace(false, message.Compact())
+	}
+	id, method := message.Get("id"), message.Get("method").Text()
+	switch {
+	case method != "" && id.IsScalar():
+		s.question(id, method, message.Get("params"), during)
+	case method != "":
+		s.notice(method, message.Get("params"))
+	default:
+		c := s.callOf(id.Text())
+		if !id.IsScalar() && message.Get("error").Exists() { // The server could not read the request's id.
+			c = during
+		}
+		if c != nil {
+			c.deliver(message)
+			return c.id
+		}
+	}
+	return 0
+}
+
+func (s *Session) callOf(id string) *call {
+	number, _ := strconv.ParseInt(id, 10, 64)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls[number]
+}
+
+func (s *Session) notice(method string, params jsontree.Node) {
+	switch method {
+	case "notifications/progress":
+		if c := s.callOf(params.Get("progressToken").Text()); c != nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			if !c.finished && c.exchange.Progress != nil {
+				c.exchange.Progress(params.AppendJSON(nil))
+			}
+		}
+	case "notifications/cancelled":
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if cancel := s.questions[params.Get("requestId").Raw()]; cancel != nil {
+			cancel()
+		}
+	case "notifications/tools/list_changed":
+		s.changed(&s.tools)
+	case "notifications/resources/list_changed":
+		s.changed(&s.resources, &s.templates)
+	case "notifications/prompts/list_changed":
+		s.changed(&s.prompts)
+	case "notifications/subscriptions/acknowledged": // Changes before this went unannounced.
+		for _, l := range []*list{&s.tools, &s.resources, &s.templates, &s.prompts} {
+			l.doubt()
+		}
+	}
+}
+
+// question answers a request of a legacy server, without holding up the messages behind it.
+func (s *Session) question(id jsontree.Node, method string, params jsontree.Node, during *call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if during == nil && needsPerson(method) {
+		during = s.likelyCause()
+	}
+	parent := context.Background()
+	if during != nil {
+		parent = during.ctx
+		during.asking++
+	}
+	ctx, cancel := context.WithCancel(parent)
+	s.questions[id.Raw()] = cancel
+
+	go func() {
+		defer cancel()
+		defer context.AfterFunc(s.life, cancel)()
+		result, err := s.input(ctx, method, params)
+		s.mu.Lock()
+		delete(s.questions, id.Raw())
+		if during != nil {
+			during.asking--
+		}
+		s.mu.Unlock()
+
+		reply := jsontree.Map{}.Add("jsonrpc", "2.0").Add("id", id)
+		var refusal *skillspec.ServerError
+		switch {
+		case err == nil:
+			reply = reply.Add("result", result)
+		case errors.As(err, &refusal):
+			reply = reply.Add("error", refusal)
+		default:
+			reply = reply.Add("error", &skillspec.ServerError{Code: mcp.INTERNAL_ERROR, Message: err.Error()})
+		}
+		_ = s.post(s.life, reply) // A server that cannot be reached fails the call by itself.
+	}()
+}
+
+func needsPerson(method string) bool {
+	return method == "elicitation/create" || method == "sampling/createMessage"
+}
+
+// likelyCause picks the call that a request belongs to where one stream carries them all: the newest that is not
+// being asked already. With several callers it picks none, so that nobody sees another's question.
+func (s *Session) likelyCause() *call {
+	var best *call
+	for _, c := range s.calls {
+		if c.greets() || strings.HasSuffix(c.method, "/list") || c.method == "subscriptions/listen" || c.method == "ping" {
+			continue
+		}
+		if best != nil && best.exchange.Caller != c.exchange.Caller {
+			return nil
+		}
+		if best == nil || c.asking < best.asking || c.asking == best.asking && c.id > best.id {
+			best = c
+		}
+	}
+	return best
+}
+
+// withInput returns params for the retry of a request whose result was input_required.
+func (s *Session) withInput(ctx context.Context, params jsontree.Map, required jsontree.Node) (jsontree.Map, error) {
+	params = slices.Clone(params).Delete("inputResponses", "requestState")
+	var responses jsontree.Map
+	for key, request := range required.Get("inputRequests").Members() {
+		response, err := s.input(ctx, request.Get("method").Text(), request.Get("params"))
+		if err != nil {
+			return nil, err
+		}
+		responses = responses.Add(key, response)
+	}
+	if responses != nil {
+		params = params.Add("inputResponses", responses)
+	}
+	if state := required.Get("requestState"); state.Exists() {
+		params = params.Add("requestState", state)
+	}
+	return params, nil
+}
+
+// input answers a request for input, in either era.
+func (s *Session) input(ctx context.Context, method string, params jsontree.Node) (any, error) {
+	ask := exchange.From(ctx).Ask
+	switch {
+	case method == "ping":
+		return jsontree.Map{}, nil
+	case method == "roots/list":
+		return s.roots()
+	case needsPerson(method) && ask != nil:
+		answer, err := ask(ctx, method, json.RawMessage(params.Compact()))
+		if err != nil {
+			return nil, err
+		}
+		return parseObject("answers", answer)
+	case method == "elicitation/create":
+		return jsontree.Raw(`{"action":"decline","_meta":{"reason":"This client has nobody to ask."}}`), nil
+	}
+	return nil, &skillspec.ServerError{Code: mcp.METHOD_NOT_FOUND, Message: "the server asked for " + method + ", which this client does not offer"}
+}
+
+func (s *Session) roots() (jsontree.Map, error) {
+	roots := []any{}
+	for _, path := range s.options.Roots {
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+		roots = append(roots, jsontree.Map{}.Add("uri", uri.String()).Add("name", filepath.Base(path)))
+	}
+	return jsontree.Map{}.Add("roots", roots), nil
+}

@@ -1,0 +1,198 @@
+package mcpclient
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A tap stands between mcp-go and the network. It adds the configured headers,
+// hands the server's messages to the session, and leaves mcp-go an empty answer for each.
+type tap struct {
+	session *Session
+	origin  *url.URL
+	header  http.Header
+	next    http.RoundTripper
+}
+
+func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(t.withHeader(request))
+	if err != nil || response.StatusCode/100 == 3 || request.Method == http.MethodDelete {
+		return response, err
+	}
+	var during *call
+	f, _ := request.Context().Value(flightKey{}).(*flight)
+	if f != nil {
+		during = f.call
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		return t.refusal(request, response, during)
+	}
+	if f != nil {
+		f.accepted.Store(true)
+	}
+
+	switch mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
+	case mediaType == "text/event-stream":
+		response.Body = &eventStream{session: t.session, during: during, lines: bufio.NewReader(response.Body), Closer: response.Body}
+	case mediaType == "application/json" && during != nil && t.session.transport == skillspec.HTTP:
+		body, err := readBody(response)
+		if err != nil {
+			return nil, err
+		}
+		message, err := jsontree.Parse(body)
+		if err != nil {
+			return nil, fmt.Errorf("the server's answer cannot be read as JSON: %w", err)
+		}
+		t.session.receive(message, during)
+		response.Body = io.NopCloser(strings.NewReader(emptyAnswer(during.id)))
+	case t.session.transport == skillspec.SSE && request.Method == http.MethodGet:
+		response.Body.Close()
+		return nil, fmt.Errorf("the server sent %q instead of an event stream", mediaType)
+	}
+	return response, nil
+}
+
+// withHeader adds the configured headers, unless a redirect has at some point led to another origin (RFC 6454).
+func (t *tap) withHeader(request *http.Request) *http.Request {
+	request = request.Clone(request.Context())
+	request.Header.Del("Referer") // It would show a key in the URL.
+	for hop := request; ; hop = hop.Response.Request {
+		if hop == nil || originOf(hop.URL) != originOf(t.origin) {
+			request.Header.Del("Authorization") // net/http makes one from the URL's password.
+			return request
+		}
+		if hop.Response == nil {
+			break
+		}
+	}
+	for name, values := range t.header {
+		if name = http.CanonicalHeaderKey(name); name == "Authorization" || request.Header[name] == nil {
+			request.Header[name] = values
+		}
+	}
+	request.Host = cmp.Or(t.header.Get("Host"), request.Host)
+	return request
+}
+
+func originOf(address *url.URL) [3]string {
+	usual := "80"
+	if address.Scheme == "https" {
+		usual = "443"
+	}
+	return [3]string{address.Scheme, strings.ToLower(address.Hostname()), cmp.Or(address.Port(), usual)}
+}
+
+// refusal turns an error status into an error, except where mcp-go has something to do about it.
+func (t *tap) refusal(request *http.Request, response *http.Response, during *call) (*http.Response, error) {
+	body, _ := readBody(response) // The status is news enough.
+	response.Body = http.NoBody
+	status := response.StatusCode
+	switch inSession := request.Header.Get(mcp.HeaderSessionID) != ""; {
+	case status == http.StatusUnauthorized:
+		return nil, ErrUnauthorized
+	case request.Method == http.MethodGet && t.session.transport == skillspec.HTTP:
+		return response, nil
+	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session"))):
+		response.StatusCode = http.StatusNotFound // as specified; the TypeScript SDK's examples say 400
+		return response, nil
+	}
+	if message := jsontree.From(body); during != nil && message.Get("jsonrpc").Exists() && message.Get("error").Exists() {
+		t.session.receive(message, during)
+		during.deliver(message) // whatever id it has
+	}
+	if text := strings.Join(strings.Fields(t.session.secrets.Mask(string(body))), " "); text != "" && text[0] != '<' {
+		return nil, fmt.Errorf("HTTP %s: %.300s", response.Status, text)
+	}
+	return nil, fmt.Errorf("HTTP %s", response.Status)
+}
+
+func readBody(response *http.Response) ([]byte, error) {
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxMessageBytes+1))
+	if len(body) > maxMessageBytes {
+		return nil, errTooLarge
+	}
+	return body, err
+}
+
+func emptyAnswer(id int64) string { return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"result":{}}`, id) }
+
+// An eventStream takes the messages out of server-sent events. The other fields stay, for mcp-go to resume by.
+type eventStream struct {
+	io.Closer
+	session *Session
+	during  *call
+	lines   *bufio.Reader
+
+	event string
+	data  []string
+	size  int
+
+	out bytes.Buffer
+	err error
+}
+
+func (e *eventStream) Read(p []byte) (int, error) {
+	for e.out.Len() == 0 {
+		if e.err != nil {
+			return 0, e.err
+		}
+		line, err := readLine(e.lines)
+		if e.err = err; line != "" {
+			e.field(line)
+		}
+		if line == "" && err == nil || errors.Is(e.err, io.EOF) && e.data != nil {
+			e.dispatch()
+		}
+	}
+	return e.out.Read(p)
+}
+
+func (e *eventStream) field(line string) {
+	name, value, _ := strings.Cut(strings.TrimPrefix(line, "\uFEFF"), ":")
+	switch value = strings.TrimPrefix(value, " "); name {
+	case "data":
+		if e.data, e.size = append(e.data, value), e.size+len(value)+1; e.size > maxMessageBytes+1 {
+			e.err = errTooLarge
+		}
+	case "event":
+		e.event = value
+	case "id", "retry":
+		fmt.Fprintf(&e.out, "%s: %s\n", name, value)
+	}
+}
+
+func (e *eventStream) dispatch() {
+	event, data := e.event, strings.Join(e.data, "\n")
+	e.event, e.data, e.size = "", nil, 0
+	switch {
+	case event == "endpoint" && e.session.transport == skillspec.HTTP:
+		e.err = errors.New("the server speaks legacy SSE")
+	case event == "endpoint":
+		fmt.Fprintf(&e.out, "event: endpoint\ndata: %s\n", data)
+	case data != "" && (event == "" || event == "message"):
+		var answered int64
+		if message, err := jsontree.ParseString(data); err != nil {
+			answered = e.session.failUnreadable(data, err)
+		} else {
+			answered = e.session.receive(message, e.during)
+		}
+		if answered != 0 {
+			fmt.Fprintf(&e.out, "data: %s\n", emptyAnswer(answered))
+		}
+	}
+	e.out.WriteByte('\n')
+}
