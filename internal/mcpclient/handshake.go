@@ -17,8 +17,9 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
-// clientCapabilities never vary, since some servers list tools by them.
-const clientCapabilities = jsontree.Raw(`{"roots":{},"elicitation":{"form":{}}}`)
+// clientCapabilities never vary, since some servers list tools by them. An empty
+// elicitation means forms, and unlike "form" is understood by every version.
+const clientCapabilities = jsontree.Raw(`{"roots":{},"elicitation":{}}`)
 
 // A peer is what a handshake found out.
 type peer struct {

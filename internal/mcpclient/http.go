@@ -70,7 +70,10 @@ func (s *Session) dial(ctx context.Context, server Server, how attempt) error {
 		r.conn = conn
 		conn.SetConnectionLostHandler(func(err error) { s.fail(fmt.Errorf("the server's event stream ended: %w", err)) })
 		defer context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })()
-		return r.explain(conn.Start(s.life))
+		if err = conn.Start(s.life); err != nil {
+			r.close()
+		}
+		return r.explain(err)
 	}
 	return fmt.Errorf("there is no transport %q; use stdio, http or sse", server.Transport)
 }
@@ -91,6 +94,9 @@ func (r *remote) request(ctx context.Context, c *call) error {
 	_, err := r.conn.SendRequest(context.WithValue(ctx, flightKey{}, f), transport.JSONRPCRequest{
 		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(c.id), Method: c.method, Params: c.params, Header: c.header,
 	})
+	if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+		<-ctx.Done() // Over SSE, mcp-go has a timer of its own for the deadline, which may fire first.
+	}
 	switch {
 	case errors.Is(err, transport.ErrSessionTerminated) && !f.accepted.Load():
 		return errExpired

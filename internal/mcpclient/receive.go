@@ -79,7 +79,9 @@ func (s *Session) notice(method string, params jsontree.Node) {
 		s.changed(&s.prompts)
 	case "notifications/subscriptions/acknowledged": // Changes before this went unannounced.
 		for _, l := range []*list{&s.tools, &s.resources, &s.templates, &s.prompts} {
-			l.doubt()
+			if l.latest.Load() != nil {
+				l.doubt()
+			}
 		}
 	}
 }
