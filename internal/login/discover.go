@@ -97,8 +97,8 @@ func discoverLegacy(ctx context.Context, web *http.Client, server address, said 
 
 func discoverIssuer(ctx context.Context, web *http.Client, name string) (issuerMetadata, error) {
 	at, err := parseAddress(name)
-	if err != nil {
-		return issuerMetadata{}, fmt.Errorf("the authorization server %q is not a URL", name)
+	if err != nil || strings.ContainsAny(name, "?#") {
+		return issuerMetadata{}, fmt.Errorf("the authorization server %q is not an issuer's URL", name)
 	}
 	issuer, err := firstDocument(ctx, web, []string{
 		at.origin + "/.well-known/oauth-authorization-server" + at.path,
