@@ -24,6 +24,7 @@ func wantEnded(t *testing.T, pidFile string) {
 }
 
 func TestNoGrandchildOutlives(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]func(t *testing.T, pidFile string){
 		"a stubborn server": func(t *testing.T, pidFile string) {
 			connect(t, command("-grandchild", pidFile, "-stubborn"), mcpclient.Options{}).Close()

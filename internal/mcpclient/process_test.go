@@ -9,6 +9,7 @@ import (
 )
 
 func TestMisbehavingServers(t *testing.T) {
+	t.Parallel()
 	for flags, want := range map[string]struct{ version, rules string }{
 		"-era 2024-11-05":                                 {"2024-11-05", ""},
 		"-era 2025-03-26 -discover ignore":                {"2025-03-26", ""},
@@ -70,7 +71,6 @@ func TestDeath(t *testing.T) {
 
 func TestOversizedMessage(t *testing.T) {
 	t.Parallel()
-	s := connect(t, command("-era", legacy, "-prefix", "x"), mcpclient.Options{})
-	_, err := s.Call(t.Context(), "large", []byte(`{"bytes":68000000}`))
+	_, err := mcpclient.Connect(t.Context(), command("-padding", "68000000"), mcpclient.Options{})
 	wantUnreachable(t, err, "more than 64 MiB")
 }

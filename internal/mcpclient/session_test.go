@@ -158,7 +158,7 @@ func TestOurOwnServer(t *testing.T) {
 		eventually(t, "a notice came", func() bool { relay.ToolsChanged(); return changed.Load() })
 	}
 	server := command()
-	server.Args = []string{"relay"}
+	server.Args = []string{"relay", "-delay", "500ms"} // Slow, so that it gets both greetings.
 	s := connect(t, server, mcpclient.Options{})
 	equal(t, s.ProtocolVersion(), modern)
 	equal(t, call(t.Context(), t, s, "count", ""), "1")

@@ -30,6 +30,7 @@ func Main(args []string) int {
 	banner := flags.String("banner", "", "write this line to stdout first")
 	prefix := flags.String("prefix", "", "write this to stdout first, without a newline")
 	flood := flags.Int("flood", 0, "write so many `bytes` to stderr first")
+	padding := flags.Int("padding", 0, "write so many `bytes` to stdout first, without a newline")
 	delay := flags.Duration("delay", 0, "wait before reading stdin")
 	crash := flags.String("crash", "", "write this to stderr, and exit with status 3 at once")
 	stubborn := flags.Bool("stubborn", false, "outlast the end of stdin and SIGTERM by a minute")
@@ -55,7 +56,7 @@ func Main(args []string) int {
 	if *banner != "" {
 		fmt.Println(*banner)
 	}
-	fmt.Print(*prefix)
+	fmt.Print(*prefix + strings.Repeat(".", *padding))
 	time.Sleep(*delay)
 
 	status := s.serveStdio()
