@@ -74,7 +74,7 @@ func TestEchoedCredentialsAreMasked(t *testing.T) {
 func TestRefusalsNameTheirVariables(t *testing.T) {
 	upstream := record(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	api := parse(t, guarded, openapi2mcp.Options{
-		BaseURL: upstream.URL, Header: http.Header{"Authorization": {"Bearer t"}, "Cookie": {"xsid=1"}}, AuthPrefix: "SKILLET_AUTH_SHOP",
+		BaseURL: upstream.URL, Header: http.Header{"Authorization": {"Bearer t"}, "Cookie": {"xsid=1"}}, Name: "shop", Shared: true,
 		Getenv: environment(map[string]string{"SKILLET_AUTH_SHOP_HEADER": "h", "SKILLET_AUTH_QUERY": "for another API"}),
 	})
 	const missing = "SKILLET_AUTH_SHOP_QUERY and SKILLET_AUTH_SHOP_COOKIE"

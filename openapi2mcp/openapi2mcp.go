@@ -43,10 +43,13 @@ type Options struct {
 	// Header is sent with every call. A parameter that it supplies is not an argument.
 	Header http.Header
 
-	// Getenv looks up credentials; nil means [os.Getenv]. A scheme's variable
-	// is AuthPrefix, which defaults to SKILLET_AUTH, then "_" and the scheme's name.
-	Getenv     func(string) string
-	AuthPrefix string
+	// Name replaces the one that is made from the document's title.
+	Name string
+
+	// Getenv looks up credentials; nil means [os.Getenv]. A scheme's is in SKILLET_AUTH_<NAME>_<SCHEME>
+	// or else, unless the environment is Shared with other APIs, in SKILLET_AUTH_<SCHEME>.
+	Getenv func(string) string
+	Shared bool
 
 	// Transport carries every request. Nil means one that obeys the usual proxy variables.
 	Transport http.RoundTripper
@@ -103,7 +106,7 @@ func Parse(ctx context.Context, location string, text []byte, options Options) (
 		return nil, err
 	}
 	tools, err := rest.New(d.service, d.entries(), rest.Options{
-		BaseURL: options.BaseURL, Header: options.Header, Getenv: options.Getenv, AuthPrefix: options.AuthPrefix,
+		BaseURL: options.BaseURL, Header: options.Header, Getenv: options.Getenv, Name: d.about().Name, Shared: options.Shared,
 		Transport: options.Transport, Timeout: options.Timeout, Concurrency: options.Concurrency,
 		Mock: options.Mock, OutputSchemas: options.OutputSchemas,
 	})
@@ -114,15 +117,7 @@ func Parse(ctx context.Context, location string, text []byte, options Options) (
 }
 
 // About returns the title, version and description that the document gives itself.
-func (a *API) About() skillspec.About {
-	info := a.document.root.Get("info")
-	title := strings.TrimSpace(info.Get("title").Text())
-	file := path.Base(filepath.ToSlash(a.document.root.File()))
-	return skillspec.About{
-		Name:  cmp.Or(naming.Slug(title), naming.Slug(strings.TrimSuffix(file, path.Ext(file))), "api"),
-		Title: title, Version: info.Get("version").Text(), Description: strings.TrimSpace(info.Get("description").Text()),
-	}
-}
+func (a *API) About() skillspec.About { return a.document.about() }
 
 // Tools summarises the operations in the document's order.
 func (a *API) Tools(ctx context.Context) ([]skillspec.Summary, error) { return a.tools.Tools(ctx) }
@@ -154,4 +149,14 @@ func (a *API) Findings() []skillspec.Finding {
 // Files returns the local files that have been read so far: the document, its overlays and what it refers to.
 func (a *API) Files() []string {
 	return slices.Concat(a.document.refs.localFiles(), a.document.options.Overlays)
+}
+
+func (d *document) about() skillspec.About {
+	info := d.root.Get("info")
+	title := strings.TrimSpace(info.Get("title").Text())
+	file := path.Base(filepath.ToSlash(d.root.File()))
+	return skillspec.About{
+		Name:  cmp.Or(d.options.Name, naming.Slug(title), naming.Slug(strings.TrimSuffix(file, path.Ext(file))), "api"),
+		Title: title, Version: info.Get("version").Text(), Description: strings.TrimSpace(info.Get("description").Text()),
+	}
 }

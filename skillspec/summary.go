@@ -96,3 +96,8 @@ func (t *Tool) Summary() Summary {
 	}
 	return summary
 }
+
+// Tokens estimates what the definition costs in a model's context, at four bytes to a token.
+func (t *Tool) Tokens() int {
+	return (len(t.Name) + len(t.Description) + len(t.InputSchema) + len(`{"name":"","description":"","inputSchema":}`) + 3) / 4
+}

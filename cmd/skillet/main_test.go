@@ -14,13 +14,16 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/skillet/skillet/internal/mcptest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"skillet": main, "gen": main})
+	testscript.Main(m, map[string]func(){"skillet": main, "gen": main, "mcptest": func() { os.Exit(mcptest.Main(os.Args[1:])) }})
 }
 
-// TestScripts runs the binary as a user does. Each script has a fresh home, and $TESTDATA is the shared fixtures.
+// TestScripts runs the binary as a user does. Each script has a fresh home, $TESTDATA is the shared
+// fixtures, $API is an HTTP server, and $MCP/mcp and the command mcptest are MCP servers.
 func TestScripts(t *testing.T) {
 	fixtures, err := filepath.Abs("../../testdata")
 	if err != nil {
@@ -40,6 +43,9 @@ func TestScripts(t *testing.T) {
 			env.Defer(server.Close)
 			env.Setenv("API", server.URL)
 			env.Values["api"] = api
+			remote := httptest.NewServer(mcptest.NewHandler(mcptest.Options{}))
+			env.Defer(func() { remote.CloseClientConnections(); remote.Close() })
+			env.Setenv("MCP", remote.URL)
 			return os.MkdirAll(home, 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -103,7 +109,7 @@ func rpc(ts *testscript.TestScript, _ bool, args []string) {
 func await(ts *testscript.TestScript, _ bool, args []string) {
 	pattern := regexp.MustCompile(args[1])
 	var text []byte
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		text, _ = os.ReadFile(ts.MkAbs(args[0]))
 		if match := pattern.Find(text); match != nil {
 			ts.Setenv("MATCH", string(match))

@@ -146,7 +146,7 @@ func (r *reader) local() skillspec.Source {
 	r.workspace = "."
 	source.Dir = Folder(r.root, r.text(r.Cwd, r.scalar(r.Cwd)))
 	if file := r.text(r.EnvFile, r.scalar(r.EnvFile)); file != "" {
-		r.readEnvFile(Resolve(r.root, file), &source.Env)
+		r.readEnvFile(Resolve(r.root, file), &source)
 	}
 
 	r.workspace = seenFrom(source.Dir, expand.Literal(r.root))
@@ -201,7 +201,7 @@ func (r *reader) remote(transport, address string) skillspec.Source {
 // assignment matches NAME=value in an env file. A quoted value may span lines.
 var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)[ \t]*(?:[ \t]#.*)?$)`)
 
-func (r *reader) readEnvFile(path string, env *map[string]string) {
+func (r *reader) readEnvFile(path string, source *skillspec.Source) {
 	path, err := expand.Text(path, os.Getenv)
 	text, readErr := textfile.Read(path)
 	if err := cmp.Or(err, readErr); err != nil {
@@ -209,7 +209,8 @@ func (r *reader) readEnvFile(path string, env *map[string]string) {
 	}
 	unescape := strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`)
 	for _, parts := range assignment.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {
-		set(env, parts[1], expand.Literal(unescape.Replace(parts[2])+parts[3]+parts[4]))
+		set(&source.Env, parts[1], expand.Literal(unescape.Replace(parts[2])+parts[3]+parts[4]))
+		source.Variables = append(source.Variables, parts[1]) // So that a definition names it, and does not hold it.
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"net"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/skillspec"
 )
 
 // The exit codes.
@@ -36,12 +38,22 @@ func report(command *cobra.Command, err error) int {
 	if errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
-	command.PrintErrln("skillet:", err)
+	command.PrintErrln("skillet:", printable(err.Error()))
 	if _, usage := errors.AsType[usageError](err); usage {
 		command.PrintErrf("Run '%s --help' for usage.\n", command.CommandPath())
 	}
-	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op != "listen" || errors.Is(err, context.DeadlineExceeded) {
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	operation, failed := errors.AsType[*net.OpError](err)
+	_, unreachable := errors.AsType[*skillspec.UnreachableError](err)
+	_, refused := errors.AsType[*skillspec.ServerError](err)
+	switch {
+	case unreachable || failed && operation.Op != "listen" || errors.Is(err, context.DeadlineExceeded):
 		return exitUnreachable
+	case refused:
+		return exitFailure
 	}
 	return exitBadInput
 }

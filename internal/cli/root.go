@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/source"
 )
 
 // Main runs the command line and returns its exit code.
@@ -45,7 +47,8 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
 		group("gen", "Turn sources into an MCP server", newServe()),
-		newSearch(),
+		group("skill", "Inspect sources, and export them to agents", newInspect()),
+		newSearch(), newCall(), newDaemon(source.OpenInDaemon), newLogin(), newLogout(),
 	)
 	return root
 }

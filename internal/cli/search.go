@@ -22,10 +22,9 @@ func newSearch() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "search SOURCE QUERY",
 		Short: "Find a source's tools by what they do",
-		Long:  "Find a source's tools by what they do, with the ranking that an agent gets from search_tools.",
+		Long:  "Find a source's tools by what they do, with the ranking that an agent gets from search_tools." + sourceHelp,
 		Example: `  skillet search openapi.yaml cancel an order
   skillet search github.json 'who starred a repo' --limit 3 --json`,
-		Args: arguments("SOURCE", "QUERY..."),
 		RunE: c.run,
 	}
 	c.source.register(command)
@@ -38,22 +37,30 @@ func (c *searchCommand) run(command *cobra.Command, args []string) error {
 	if c.limit < 1 {
 		return usagef("--limit must be at least 1")
 	}
-	source, err := c.source.open(command, args[0])
+	named, words, err := oneSource(command, args)
+	if err != nil {
+		return err
+	} else if len(words) == 0 {
+		return usagef("QUERY is missing")
+	}
+	set, err := c.source.open(command, named)
 	if err != nil {
 		return err
 	}
-	tools, err := source.Tools(command.Context())
+	defer set.Close()
+	tools, err := list(command, set)
 	if err != nil {
 		return err
 	}
-	hits := search.New(tools).Search(strings.Join(args[1:], " "), c.limit)
+	if len(tools) == 0 || len(set.Failures()) > 0 {
+		printLines(command, c.source.warnings(command.Context(), set))
+	}
+	hits := search.New(tools).Search(strings.Join(words, " "), c.limit)
 	if c.json {
 		_, err := command.OutOrStdout().Write(jsontree.Indent(jsontree.Marshal(searchmode.Report(hits))))
 		return err
 	}
-	if len(tools) == 0 {
-		command.PrintErrln(printable(strings.Join(source.warnings(command.Context()), "\n")))
-	} else if len(hits) == 0 {
+	if len(hits) == 0 && len(tools) > 0 {
 		command.PrintErrf("None of %s matches. Try other words, such as the name of the resource.\n", count(len(tools), "tool"))
 	}
 	var text strings.Builder

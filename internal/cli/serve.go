@@ -10,15 +10,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/internal/reload"
+	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/shell"
+	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -34,17 +38,16 @@ type serveCommand struct {
 func newServe() *cobra.Command {
 	var c serveCommand
 	command := &cobra.Command{
-		Use:   "serve SOURCE",
-		Short: "Serve an OpenAPI document as an MCP server",
-		Long: `Serve an OpenAPI document, from a file or a URL, as an MCP server over stdio or HTTP.
+		Use:   "serve SOURCE...",
+		Short: "Serve APIs and MCP servers as one MCP server",
+		Long: `Serve sources as one MCP server, over stdio or HTTP.
 
-Each operation becomes a tool. Credentials come from SKILLET_AUTH_<SCHEME>, where
-SCHEME is the name of a security scheme in the document, or from --header.`,
+Each operation of an API becomes a tool. Its credentials come from SKILLET_AUTH_<SCHEME>, where
+SCHEME is the name of a security scheme in the document, or from --header.` + sourceHelp,
 		Example: `  skillet gen serve openapi.yaml
   skillet gen serve openapi.yaml --mock --http :8080
   skillet gen serve openapi.yaml --read-only --include tag:orders
   skillet gen serve github.json --header 'Authorization: Bearer ${GITHUB_TOKEN}'`,
-		Args: arguments("SOURCE"),
 		RunE: c.run,
 	}
 	c.source.register(command)
@@ -56,68 +59,92 @@ SCHEME is the name of a security scheme in the document, or from --header.`,
 		string(searchmode.Auto), string(searchmode.Direct), string(searchmode.Search))
 	flags.IntVar(&c.results.Limit, "max-result-bytes", results.DefaultLimit, "keep a result larger than `N` bytes for read_result, and show its first part")
 	flags.BoolVar(&c.results.Envelope, "envelope", false, "give every result the shape {code, message, data}")
+	flags.IntVar(&c.source.API.Concurrency, "concurrency", rest.DefaultConcurrency, "the most calls in flight at once, to each source")
 	flags.BoolVar(&c.watch, "watch", false, "reload when a local file of the source changes")
 	return command
 }
 
+// patience is how long the first list of tools waits for a slow source among several.
+const patience = 10 * time.Second
+
 func (c *serveCommand) run(command *cobra.Command, args []string) error {
-	if c.results.Limit < results.LeastLimit {
+	named, err := allSources(command, args)
+	switch {
+	case err != nil:
+		return err
+	case c.results.Limit < results.LeastLimit:
 		return usagef("--max-result-bytes must be at least %d", results.LeastLimit)
+	case c.source.API.Concurrency < 1:
+		return usagef("--concurrency must be at least 1")
 	}
+	var server atomic.Pointer[mcpserver.Server]
+	c.source.Merging = gateway.Options{Patience: patience, Changed: func() {
+		if s := server.Load(); s != nil {
+			s.ToolsChanged()
+		}
+	}}
 	started := time.Now()
-	source, err := c.source.open(command, args[0])
+	set, err := c.source.open(command, named)
 	if err != nil {
 		return err
 	}
+	current, watcher := reload.New(set), reload.Watcher{}
+	if c.watch {
+		watcher.Add(started, set.Files())
+	}
+	var background sync.WaitGroup
+	defer func() { current.Unwrap().(*source.Set).Close() }()
+	defer background.Wait()
 	var listener net.Listener
 	if c.address != "" {
 		if listener, err = net.Listen("tcp", listenAddress(c.address)); err != nil {
 			return err
 		}
 	}
-	current := reload.New(source)
 	tools := results.Cap(searchmode.Apply(current, searchmode.Mode(c.mode)), c.results)
-	server := mcpserver.New(tools)
+	server.Store(mcpserver.New(tools))
 
 	// Warnings and the search index need every operation read, which a client need not wait for.
-	var background sync.WaitGroup
-	defer background.Wait()
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
 	background.Go(func() {
-		c.announce(command, source, listener, args[0], searchmode.Prepare(ctx, tools))
+		c.announce(ctx, command, set, listener, named, searchmode.Prepare(ctx, tools))
 		if c.watch {
-			c.follow(ctx, command, args[0], started, current, server)
+			watcher.Add(started, set.Files())
+			c.follow(ctx, command, named, watcher, current)
 		}
 	})
 	if listener != nil {
-		return mcpserver.Serve(ctx, listener, server.Handler(c.http))
+		return mcpserver.Serve(ctx, listener, server.Load().Handler(c.http))
 	}
-	return server.ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
+	return server.Load().ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
 }
 
-// follow reloads the source when its files change. One that has broken leaves the tools as they were.
-func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, location string, since time.Time, current *reload.Toolset, server *mcpserver.Server) {
-	files := current.Unwrap().(*source).api.Files()
-	if len(files) == 0 {
+// follow reloads the sources when their files change. One that has broken leaves the tools as they were.
+func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, named sourceArguments, watcher reload.Watcher, current *reload.Toolset) {
+	if len(watcher) == 0 {
 		command.PrintErrln("warning: --watch has no local file to watch")
 	}
-	reload.Watch(ctx, since, func() []string { return files }, func() {
-		next, err := c.source.open(command, location)
+	watcher.Run(ctx, func() {
+		started := time.Now()
+		next, err := c.source.open(command, named)
 		if err != nil {
 			command.PrintErrln("warning: the old tools stay:", printable(err.Error()))
 			return
 		}
-		lines := next.warnings(ctx)
-		files = slices.Compact(slices.Sorted(slices.Values(append(files, next.api.Files()...))))
-		if tools, _ := next.Tools(ctx); len(tools) == 0 { // A file that is half written often parses.
-			lines = append(lines, "warning: the old tools stay")
-		} else {
-			current.Set(next)
-			server.ToolsChanged()
-			lines = append(lines, "Reloaded "+count(len(tools), "tool"))
+		printLines(command, c.source.warnings(ctx, next))
+		watcher.Add(started, next.Files())
+		tools, _ := next.Tools(ctx)
+		if len(tools) == 0 { // A file that is half written often parses.
+			next.Close()
+			command.PrintErrln("warning: the old tools stay")
+			return
 		}
-		command.PrintErrln(printable(strings.Join(lines, "\n")))
+		old := current.Unwrap().(*source.Set)
+		current.Set(next)
+		c.source.Merging.Changed()
+		command.PrintErrln("Reloaded", count(len(tools), "tool"))
+		old.Close()
 	})
 }
 
@@ -134,15 +161,15 @@ func listenAddress(address string) string {
 }
 
 // announce prints any warnings. To a person it also says what is served, and how to connect an agent.
-func (c *serveCommand) announce(command *cobra.Command, source *source, listener net.Listener, location string, searched bool) {
-	lines := source.warnings(command.Context())
-	tools, _ := source.Tools(command.Context())
-	about := skillspec.AboutOf(source)
+func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, listener net.Listener, named sourceArguments, searched bool) {
+	lines := slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set))
+	tools, _ := set.Tools(ctx)
+	about := skillspec.AboutOf(set)
 	serving := fmt.Sprintf("Serving %s (%s)", printable(cmp.Or(about.Title, about.Name)), count(len(tools), "tool"))
 	if searched {
 		serving += " behind search"
 	}
-	if c.source.api.Mock {
+	if c.source.API.Mock {
 		serving += " with mock answers"
 	}
 	switch {
@@ -158,23 +185,21 @@ func (c *serveCommand) announce(command *cobra.Command, source *source, listener
 				"  claude mcp add --transport http "+about.Name+" "+endpoint, "  codex mcp add "+about.Name+" --url "+endpoint)
 		}
 	case isTerminal(command.InOrStdin()):
-		again := shell.Join(ownCommandLine(location, c.source.api.Overlays))
+		again := shell.Join(ownCommandLine(slices.Concat(named.locations, c.source.API.Overlays)))
 		lines = append(lines, serving+" over stdio, and waiting for an MCP client. Ctrl-C stops it.", "", "An agent starts this command itself:",
 			"  claude mcp add "+about.Name+" -- "+again, "  codex mcp add "+about.Name+" -- "+again, "", "To serve over HTTP instead, add --http :8080.")
 	}
-	for _, line := range lines {
-		command.PrintErrln(printable(line))
-	}
+	printLines(command, lines)
 }
 
 // ownCommandLine returns this process's command as it can be run from any folder, less its secrets.
-func ownCommandLine(location string, overlays []string) []string {
+func ownCommandLine(files []string) []string {
 	words := slices.Clone(os.Args)
 	for i, word := range words {
-		if _, err := os.Stat(word); err == nil && (word == location || slices.Contains(overlays, word) || i == 0 && word != filepath.Base(word)) {
+		if _, err := os.Stat(word); err == nil && (slices.Contains(files, word) || i == 0 && word != filepath.Base(word)) {
 			words[i], _ = filepath.Abs(word)
 		}
-		words[i] = maskWord(words[i])
+		words[i] = maskWord(words[i], os.Args[max(i-1, 0)])
 	}
 	return words
 }

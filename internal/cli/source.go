@@ -1,141 +1,207 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
 
-	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
-	"github.com/skillet/skillet/openapi2mcp"
+	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/skillspec"
 )
 
-// sourceFlags say how to read a source, reach its server and pick among its tools.
+// sourceHelp ends the help of each command that takes a SOURCE.
+const sourceHelp = `
+
+A SOURCE is an OpenAPI document (a file or a URL), an MCP server's URL, skillet.yaml or an
+agent's MCP config (FILE#name picks one server), a skill's folder, or a saved tool list.
+In its place, "-- command args...", last on the line, starts an MCP server over stdio.`
+
+// sourceFlags say how to read sources, reach their servers and pick among their tools.
 type sourceFlags struct {
-	api                openapi2mcp.Options
+	source.Options
 	headers, variables []string
-	tls                rest.TLSFiles
 	include, exclude   []string
-	readOnly           bool
 }
 
 func (f *sourceFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.api.BaseURL, "base-url", "", "send calls to this `URL`, in place of the document's servers")
+	flags.StringVar(&f.Name, "name", "", "call the source `NAME`, in place of its own title")
+	flags.StringVar(&f.API.BaseURL, "base-url", "", "send an API's calls to this `URL`, in place of the document's servers")
 	flags.StringArrayVar(&f.variables, "server-var", nil, "set a variable of the document's server URL, as `name=value`")
-	flags.StringArrayVar(&f.api.Overlays, "overlay", nil, "apply an OpenAPI Overlay `FILE` to the document")
-	flags.BoolVar(&f.api.AllowExternalRefs, "allow-external-refs", false, "follow references out of the document's folder or origin")
+	flags.StringArrayVar(&f.API.Overlays, "overlay", nil, "apply an OpenAPI Overlay `FILE` to the document")
+	flags.BoolVar(&f.API.AllowExternalRefs, "allow-external-refs", false, "follow references out of the document's folder or origin")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send a header with each call, as `'Name: ${VAR}'`")
-	flags.StringVar(&f.tls.CA, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
-	flags.StringVar(&f.tls.Cert, "client-cert", "", "show the client certificate in this PEM `FILE`")
-	flags.StringVar(&f.tls.Key, "client-key", "", "read the client certificate's key from this PEM `FILE`")
-	durationFlag(command, &f.api.Timeout, "timeout", rest.DefaultTimeout, "the longest a call may take, retries included")
-	flags.IntVar(&f.api.Concurrency, "concurrency", rest.DefaultConcurrency, "the most calls in flight at once")
-	flags.BoolVar(&f.api.Mock, "mock", false, "answer from the document's examples and schemas, with no network")
-	flags.BoolVar(&f.api.OutputSchemas, "output-schemas", false, "give tools an output schema")
-	flags.StringSliceVar(&f.include, "include", nil, "offer only tools that match a `SELECTOR`: a name glob, tag:T, method:M, path:/p/** or class:read")
+	registerTLS(command, &f.TLS)
+	flags.StringArrayVar(&f.Roots, "root", nil, "tell an MCP server that it may work in `DIR`")
+	durationFlag(command, &f.API.Timeout, "timeout", rest.DefaultTimeout, "the longest a call may take, retries included")
+	flags.BoolVar(&f.API.OutputSchemas, "output-schemas", false, "give an API's tools an output schema")
+	flags.StringSliceVar(&f.include, "include", nil, "take only tools that match a `SELECTOR`: a name glob, tag:T, method:M, path:/p/** or class:read")
 	flags.StringSliceVar(&f.exclude, "exclude", nil, "leave out tools that match a `SELECTOR`")
-	flags.BoolVar(&f.readOnly, "read-only", false, "offer only tools that change nothing")
+	flags.BoolVar(&f.Filter.ReadOnly, "read-only", false, "take only tools that change nothing")
+	flags.BoolVar(&f.API.Mock, "mock", false, "answer an API's calls from its examples and schemas, with no network")
 }
 
-func (f *sourceFlags) filter() (selector.Filter, error) {
-	include, err := selector.ParseList(f.include)
-	if err != nil {
-		return selector.Filter{}, usageError{err}
-	}
-	exclude, err := selector.ParseList(f.exclude)
-	if err != nil {
-		return selector.Filter{}, usageError{err}
-	}
-	return selector.Filter{Include: include, Exclude: exclude, ReadOnly: f.readOnly}, nil
+func registerTLS(command *cobra.Command, files *rest.TLSFiles) {
+	flags := command.Flags()
+	flags.StringVar(&files.CA, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
+	flags.StringVar(&files.Cert, "client-cert", "", "show the client certificate in this PEM `FILE`")
+	flags.StringVar(&files.Key, "client-key", "", "read the client certificate's key from this PEM `FILE`")
 }
 
-func (f *sourceFlags) options() (openapi2mcp.Options, error) {
-	options := f.api
-	if options.Concurrency <= 0 {
-		return options, usagef("--concurrency must be more than zero")
+func (f *sourceFlags) options(command *cobra.Command) (source.Options, error) {
+	options := f.Options
+	include, includeErr := selector.ParseList(f.include)
+	exclude, excludeErr := selector.ParseList(f.exclude)
+	if err := cmp.Or(includeErr, excludeErr); err != nil {
+		return options, usageError{err}
 	}
-	var err error
-	if options.Header, err = expand.Header(f.headers, os.Getenv); err != nil {
-		return options, err
+	options.Filter.Include, options.Filter.Exclude = include, exclude
+	if naming.Tool(f.Name) != f.Name {
+		return options, usagef("--name may hold only letters, digits, - and _")
 	}
-	options.ServerVariables = map[string]string{}
+	if !command.Flags().Changed("timeout") { // A config entry may have its own.
+		options.API.Timeout = 0
+	}
+	options.Headers, options.API.ServerVariables = map[string]string{}, map[string]string{}
+	for _, line := range f.headers {
+		name, value, found := strings.Cut(line, ":")
+		if name = http.CanonicalHeaderKey(strings.TrimSpace(name)); !found || !httpguts.ValidHeaderFieldName(name) {
+			return options, usagef(`--header takes "Name: value"`)
+		}
+		options.Headers[name] = strings.TrimPrefix(options.Headers[name]+", "+strings.TrimSpace(value), ", ")
+	}
 	for _, setting := range f.variables {
 		name, value, found := strings.Cut(setting, "=")
 		if !found {
 			return options, usagef("--server-var takes name=value, not %q", setting)
 		}
-		options.ServerVariables[name] = value
+		options.API.ServerVariables[name] = value
 	}
 	if cache, err := os.UserCacheDir(); err == nil {
-		options.CacheDir = filepath.Join(cache, "skillet")
+		options.API.CacheDir = filepath.Join(cache, "skillet")
 	}
-	transport := rest.NewTransport(options.Concurrency)
-	transport.TLSClientConfig, err = f.tls.Config()
-	options.Transport = transport
-	return options, err
+	return options, nil
 }
 
-// A source is an opened SOURCE argument.
-type source struct {
-	skillspec.Toolset // as the filter leaves it
-	api               *openapi2mcp.API
-	filter            selector.Filter
-	mock              bool
+// sourceArguments are the sources that a command line names.
+type sourceArguments struct {
+	locations []string
+	server    []string // the command after --
 }
 
-func (s *source) Unwrap() skillspec.Toolset { return s.Toolset }
+// allSources takes every argument for a source.
+func allSources(command *cobra.Command, args []string) (sourceArguments, error) {
+	named := sourceArguments{locations: args}
+	if dash := command.ArgsLenAtDash(); dash >= 0 {
+		named = sourceArguments{args[:dash], args[dash:]}
+	}
+	if len(args) == 0 {
+		return named, usagef("SOURCE is missing")
+	}
+	return named, nil
+}
 
-func (f *sourceFlags) open(command *cobra.Command, location string) (*source, error) {
-	filter, err := f.filter()
+// oneSource takes the command after --, or else the first argument, and returns the other arguments.
+func oneSource(command *cobra.Command, args []string) (named sourceArguments, others []string, err error) {
+	if named, err = allSources(command, args); err != nil {
+		return named, nil, err
+	} else if len(named.server) > 0 {
+		return sourceArguments{server: named.server}, named.locations, nil
+	}
+	return sourceArguments{locations: args[:1]}, args[1:], nil
+}
+
+// open returns a set that the caller must close.
+func (f *sourceFlags) open(command *cobra.Command, named sourceArguments) (*source.Set, error) {
+	options, err := f.options(command)
 	if err != nil {
 		return nil, err
 	}
-	options, err := f.options()
-	if err != nil {
-		return nil, err
+	doing := "Starting "
+	if len(named.server) == 0 {
+		doing = "Reading "
 	}
-	defer showProgress(command.ErrOrStderr(), "Reading "+filepath.Base(maskWord(location)))()
-	api, err := openapi2mcp.Load(command.Context(), location, options)
-	if err != nil {
-		return nil, err
-	}
-	return &source{filter.Apply(api), api, filter, options.Mock}, nil
+	defer showProgress(command.ErrOrStderr(), doing+filepath.Base(maskWord(slices.Concat(named.server, named.locations)[0])))()
+	return source.Open(command.Context(), named.locations, named.server, options)
 }
 
-// warnings reads the whole source, and lists what its user should know.
-func (s *source) warnings(ctx context.Context) []string {
+// list returns all the tools of a set, which starts any servers that have not been yet.
+func list(command *cobra.Command, set *source.Set) ([]skillspec.Summary, error) {
+	defer showProgress(command.ErrOrStderr(), "Listing tools")()
+	return set.Tools(command.Context())
+}
+
+// warnings reads every source in full, and lists what their user should know.
+func (f *sourceFlags) warnings(ctx context.Context, set *source.Set) []string {
 	const most = 20
+	all, _ := set.Unfiltered.Tools(ctx)
 	var lines []string
-	for _, finding := range s.api.Findings() {
-		if finding.Severity != skillspec.Info {
-			lines = append(lines, finding.String())
+	for _, s := range set.Sources {
+		for _, finding := range s.Findings() {
+			if finding.Severity != skillspec.Info {
+				lines = append(lines, finding.String())
+			}
 		}
 	}
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("warning: and %d more", len(lines)-most))
 	}
-	all, _ := s.api.Tools(ctx)
-	for _, idle := range append(s.filter.Include.Idle(all), s.filter.Exclude.Idle(all)...) {
+	for _, err := range set.Failures() {
+		lines = append(lines, "warning: "+err.Error())
+	}
+	selectors, _ := selector.ParseList(slices.Concat(f.include, f.exclude)) // They were checked on opening.
+	for _, idle := range selectors.Idle(all) {
 		lines = append(lines, fmt.Sprintf("warning: the selector %q matches no tool%s", idle, selectorHint(idle.String(), all)))
 	}
-	offered, _ := s.Tools(ctx)
-	if len(offered) == 0 {
-		lines = append(lines, "warning: there are no tools to offer")
+	if offered, err := set.Tools(ctx); err != nil && ctx.Err() == nil {
+		lines = append(lines, "warning: "+err.Error())
+	} else if len(offered) == 0 && err == nil {
+		lines = append(lines, "warning: there are no tools")
 	}
-	if api, ok := skillspec.As[*rest.API](s); ok && !s.mock {
-		for _, variables := range api.MissingCredentials(offered) {
-			lines = append(lines, "warning: some calls will lack a credential; set "+variables)
+	return lines
+}
+
+// callWarnings lists what will go wrong when the tools of sources that are open are called.
+func callWarnings(ctx context.Context, set *source.Set) []string {
+	var lines []string
+	for _, s := range set.Sources {
+		api, isAPI := skillspec.As[*rest.API](s)
+		switch {
+		case s.Unwrap() == nil:
+		case !isAPI && s.Mock:
+			lines = append(lines, "warning: --mock is for APIs; calls to "+s.Name+" are real")
+		case s.Unusable != nil:
+			lines = append(lines, "warning: "+s.Unusable.Error())
+		case isAPI && !s.Mock:
+			var offered skillspec.Toolset = set
+			if set.Prefixed {
+				offered = s
+			}
+			tools, _ := offered.Tools(ctx)
+			for _, variables := range api.MissingCredentials(tools) {
+				lines = append(lines, "warning: some calls will lack a credential; set "+variables)
+			}
 		}
 	}
 	return lines
+}
+
+func printLines(command *cobra.Command, lines []string) {
+	for _, line := range lines {
+		command.PrintErrln(printable(line))
+	}
 }
 
 // selectorHint suggests the name or tag that a selector was meant to be.

@@ -33,11 +33,18 @@ func count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// maskWord hides a credential that was written into a command line: in a URL, or as a header's value.
-func maskWord(word string) string {
+// maskWord hides a credential that was written into a command line: in a URL, as a header's
+// value, or as that of the option that is the word before.
+func maskWord(word string, before ...string) string {
+	if option := strings.Join(before, ""); secret.IsValue(word) || strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && option != "--client-key" && secret.IsName(option) {
+		return secret.Masked
+	}
 	value := word
 	if strings.HasPrefix(word, "--") {
-		_, value, _ = strings.Cut(word, "=")
+		var option string
+		if option, value, _ = strings.Cut(word, "="); value != "" && maskWord(value, option) == secret.Masked {
+			return option + "=" + secret.Masked
+		}
 	}
 	if name, content, found := strings.Cut(value, ":"); found && secret.IsName(name) && !strings.Contains(content, "${") {
 		return strings.TrimSuffix(word, content) + " " + secret.Masked

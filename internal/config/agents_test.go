@@ -127,7 +127,7 @@ func TestWorkspace(t *testing.T) {
 		"c": {"command": "c", "envFile": "${workspaceFolder}/.env", "env": {"C": "new"}}}}`,
 		"a:2 {transport:stdio,command:./run,args:[${API_KEY},${REGION:-eu},app],cwd:app}",
 		"b:3 {transport:stdio,command:c,args:[../data],cwd:app/sub}",
-		`c:4 {transport:stdio,command:c,env:{A:1\n2,B:$${x},C:new},cwd:app}`)
+		`c:4 {transport:stdio,command:c,env:{A:1\n2,B:$${x},C:new},cwd:app,variables:[A,B,C]}`)
 
 	const servers = `{"mcpServers": {"a": {"command": "c"}}}`
 	t.Chdir("app")

@@ -11,6 +11,9 @@ import (
 // MaxLength is the longest name of a tool or an argument.
 const MaxLength = 64
 
+// KeptHead is how much of its start a shortened name keeps.
+const KeptHead = 22
+
 // Tool returns text if it matches ^[A-Za-z0-9_-]{1,64}$, and otherwise a name made from it, which may be empty.
 func Tool(text string) string { return shorten(clean(text, "_-"), text) }
 
@@ -52,7 +55,7 @@ func shorten(name, key string) string {
 // suffixed adds a hash of key. It makes room in the middle, since long
 // names begin with their subject and end with what they do to it.
 func suffixed(name, key string) string {
-	const head, digits = 22, 6
+	const head, digits = KeptHead, 6
 	if room := MaxLength - digits - 1; len(name) > room {
 		name = name[:head] + "_" + name[len(name)-(room-head-1):]
 	}

@@ -30,7 +30,8 @@ type Options struct {
 	BaseURL       string
 	Header        http.Header
 	Getenv        func(string) string
-	AuthPrefix    string
+	Name          string
+	Shared        bool
 	Transport     http.RoundTripper
 	Timeout       time.Duration
 	Concurrency   int
@@ -132,8 +133,10 @@ func (a *API) Describe(_ context.Context, name string) (*skillspec.Tool, error) 
 		return nil, err
 	}
 	tool := operation.Tool
-	tool.InputSchema = operation.Input.List(schema.DefaultBudget)
-	if a.options.OutputSchemas {
+	if tool.InputSchema == nil {
+		tool.InputSchema = operation.Input.List(schema.DefaultBudget)
+	}
+	if a.options.OutputSchemas && tool.OutputSchema == nil {
 		tool.OutputSchema = outputSchema(operation.Answer())
 	}
 	return &tool, nil
@@ -155,6 +158,18 @@ func (a *API) Call(ctx context.Context, name string, raw json.RawMessage) (*skil
 	}
 	result := a.perform(ctx, operation, request)
 	return result, ctx.Err()
+}
+
+// Variables names those that hold the API's credentials, under a prefix.
+func (a *API) Variables(prefix string) []string {
+	var names []string
+	for _, scheme := range a.Schemes {
+		name := VariableName(prefix, scheme.Name)
+		if names = append(names, name); scheme.TokenURL != "" {
+			names = append(names, name+"_CLIENT_ID", name+"_CLIENT_SECRET")
+		}
+	}
+	return names
 }
 
 // MissingCredentials names the variables that would supply each credential that some of the tools lack.
@@ -195,7 +210,7 @@ func (a *API) prepare(name string) (*prepared, error) {
 	if body := operation.Body; err == nil && body != nil && body.Rules != nil {
 		p.rules, err = schema.NewValidator(body.Rules)
 	}
-	if err == nil && a.options.OutputSchemas {
+	if err == nil && (a.options.OutputSchemas || operation.Tool.OutputSchema != nil) {
 		p.output, err = outputValidator(operation.Answer())
 	}
 	if err != nil {

@@ -31,6 +31,12 @@ type Requirement struct {
 	Scopes []string `json:"scopes,omitempty"`
 }
 
+// authPrefix starts the name of each variable that holds a credential.
+const authPrefix = "SKILLET_AUTH"
+
+// SourcePrefix starts those that belong to one source among several.
+func SourcePrefix(source string) string { return VariableName(authPrefix, source) }
+
 // VariableName joins names into that of an environment variable.
 func VariableName(names ...string) string {
 	return strings.Map(func(r rune) rune {
@@ -51,7 +57,10 @@ type credential struct {
 }
 
 func newCredential(scheme Scheme, options *Options) *credential {
-	c := &credential{Scheme: scheme, variable: VariableName(cmp.Or(options.AuthPrefix, "SKILLET_AUTH"), scheme.Name)}
+	c := &credential{Scheme: scheme, variable: VariableName(SourcePrefix(options.Name), scheme.Name)}
+	if !options.Shared && options.Getenv(c.variable) == "" && options.Getenv(c.variable+"_CLIENT_ID") == "" {
+		c.variable = VariableName(authPrefix, scheme.Name)
+	}
 	// A value read from a file tends to bring its line end.
 	get := func(suffix string) string { return strings.Trim(options.Getenv(c.variable+suffix), "\r\n") }
 	c.value = get("")

@@ -180,7 +180,7 @@ func (f *Field) formParts(value jsontree.Node) ([]formPart, error) {
 			if content, err = decodeFile(f.Argument(), piece, f.MediaType); err != nil {
 				return nil, err
 			}
-			ending := cmp.Or(extension(content.mediaType), extension(http.DetectContentType(content.data)))
+			ending := cmp.Or(Extension(content.mediaType), Extension(http.DetectContentType(content.data)))
 			content.filename = cmp.Or(content.filename, strings.TrimSuffix(f.Name, "[]")+ending)
 		} else if !piece.IsScalar() && EncodingOf(content.mediaType) != JSON {
 			content.mediaType = "application/json"

@@ -69,8 +69,8 @@ func concrete(mediaTypes string) string {
 	return mime.FormatMediaType(essence, parameters)
 }
 
-// extension does not ask the system's tables, so that a request is the same on every machine.
-func extension(mediaType string) string {
+// Extension returns that of a file of a media type, or "". It does not ask the system's tables, so that a request is the same on every machine.
+func Extension(mediaType string) string {
 	_, subtype, _ := strings.Cut(Essence(mediaType), "/")
 	subtype, _, _ = strings.Cut(strings.TrimPrefix(subtype, "x-"), "+")
 	usual := map[string]string{"plain": "txt", "jpeg": "jpg", "mpeg": "mp3", "wave": "wav", "gzip": "gz", "markdown": "md"}

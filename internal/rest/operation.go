@@ -17,7 +17,7 @@ import (
 
 // An Operation is one tool of an API.
 type Operation struct {
-	// Tool is the definition without its schemas.
+	// Tool is the definition. Its schemas are nil unless they were stored with it.
 	Tool skillspec.Tool
 	Binding
 

@@ -58,6 +58,17 @@ func (a *API) perform(ctx context.Context, operation *prepared, request *request
 		c.server = &url.URL{Scheme: "https", Host: "mock.invalid"}
 	}
 
+	if c.exchange.Sent != nil {
+		shown, err := c.show(ctx)
+		if err != nil {
+			return c.failure(ctx, err)
+		}
+		c.exchange.Sent(shown)
+	}
+	if c.exchange.DryRun {
+		return skillspec.TextResult("Nothing was sent.")
+	}
+
 	ctx, cancel := context.WithTimeout(ctx, a.options.Timeout)
 	defer cancel()
 	select {

@@ -54,3 +54,11 @@ func (f TLSFiles) Config() (*tls.Config, error) {
 	config.Certificates = []tls.Certificate{pair}
 	return config, textfile.Named(f.Cert, err)
 }
+
+// Transport returns [NewTransport] with the files applied.
+func (f TLSFiles) Transport(concurrency int) (*http.Transport, error) {
+	transport := NewTransport(concurrency)
+	var err error
+	transport.TLSClientConfig, err = f.Config()
+	return transport, err
+}

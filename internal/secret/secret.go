@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skillet/skillet/internal/nearest"
 )
@@ -29,6 +31,18 @@ func IsName(name string) bool {
 	}
 	return slices.ContainsFunc([]string{"secret", "password", "passwd", "passphrase", "credential", "authorization", "authentication", "cookie", "apikey"},
 		func(word string) bool { return strings.Contains(name, word) })
+}
+
+var (
+	tokenPrefix = regexp.MustCompile(`^(gh[pousr]_|github_pat_|glpat-|[spr]k[-_]|xox[a-z]-|xapp-|AKIA|ASIA|AIza|ya29\.|eyJ|npm_|hf_|ntn_|secret_|lin_api_|tvly-)[\w.+/=-]{10,}$`)
+	longRun     = regexp.MustCompile(`^[\w.+=-]*?([A-Za-z0-9]{24,})[\w.+=-]*$`)
+)
+
+// IsValue reports whether text looks like a credential, whatever it is called:
+// it starts as a well-known issuer's do, or is a long jumble of letters and digits.
+func IsValue(text string) bool {
+	run := longRun.FindStringSubmatch(text)
+	return tokenPrefix.MatchString(text) || run != nil && strings.ContainsFunc(run[1], unicode.IsDigit) && strings.ContainsFunc(run[1], unicode.IsLetter)
 }
 
 // A Set holds secret values, the longest first. It is never changed in place.

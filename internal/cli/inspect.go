@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/shell"
+	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/mcp2skill"
+	"github.com/skillet/skillet/skillspec"
+)
+
+type inspectCommand struct {
+	source     sourceFlags
+	json, yaml bool
+	part       string
+}
+
+func newInspect() *cobra.Command {
+	var c inspectCommand
+	command := &cobra.Command{
+		Use:   "inspect SOURCE [TOOL]",
+		Short: "Show what a source offers, or one tool in full",
+		Long:  "Show what a source offers, or one tool in full with an example call. With --json, print skill.json." + sourceHelp,
+		Example: `  skillet skill inspect openapi.yaml
+  skillet skill inspect openapi.yaml createOrder
+  skillet skill inspect --json -- npx -y @modelcontextprotocol/server-memory`,
+		RunE: c.run,
+	}
+	c.source.register(command)
+	command.Flags().BoolVar(&c.json, "json", false, "print the definition as JSON")
+	command.Flags().BoolVar(&c.yaml, "yaml", false, "print the definition as YAML")
+	command.Flags().StringVar(&c.part, "part", "", "print the schema that TOOL marks as [cut: `PART`]")
+	command.MarkFlagsMutuallyExclusive("json", "yaml")
+	return command
+}
+
+func (c *inspectCommand) run(command *cobra.Command, args []string) error {
+	named, others, err := oneSource(command, args)
+	switch {
+	case err != nil:
+		return err
+	case len(others) > 1:
+		return usagef("unexpected argument %q", others[1])
+	case len(others) == 0 && c.part != "":
+		return usagef("--part needs a TOOL")
+	}
+	set, err := c.source.open(command, named)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	if len(others) == 1 {
+		return c.showTool(command, set, named, others[0])
+	}
+
+	tools, err := list(command, set)
+	if err != nil {
+		return err
+	}
+	printLines(command, c.source.warnings(command.Context(), set))
+	if c.json || c.yaml {
+		err = c.showDefinition(command, set)
+	} else {
+		err = showOverview(command, set, tools)
+	}
+	if failures := set.Failures(); err == nil && len(failures) > 0 {
+		return exitStatus(exitCode(errors.Join(failures...)))
+	}
+	return err
+}
+
+func (c *inspectCommand) print(command *cobra.Command, data []byte) (err error) {
+	if c.yaml {
+		if data, err = textfile.ToYAML(jsontree.From(data)); err != nil {
+			return err
+		}
+	}
+	_, err = command.OutOrStdout().Write(data)
+	return err
+}
+
+func (c *inspectCommand) showDefinition(command *cobra.Command, set *source.Set) error {
+	skill, findings, err := mcp2skill.Inspect(command.Context(), set)
+	if err != nil {
+		return err
+	}
+	for _, finding := range findings {
+		command.PrintErrln(printable(finding.String()))
+	}
+	data, err := skill.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return c.print(command, data)
+}
+
+func showOverview(command *cobra.Command, set *source.Set, tools []skillspec.Summary) error {
+	ctx := command.Context()
+	tokens := parallel.Map(tools, func(summary skillspec.Summary) int {
+		tool, err := set.Describe(ctx, summary.Name)
+		if err != nil {
+			return 0
+		}
+		return tool.Tokens()
+	})
+	var rows strings.Builder
+	table := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nTOOL\tCLASS\tTOKENS\tDESCRIPTION")
+	total := 0
+	for i := range tools {
+		total += tokens[i]
+		fmt.Fprintf(table, "%s\t%s\t%6d\t%s\n", tools[i].Name, tools[i].Class, tokens[i], tools[i].Headline())
+	}
+	section := func(title, key string, entries []json.RawMessage, _ error) { // The tools are worth showing without them.
+		for i, raw := range entries {
+			if i == 0 {
+				fmt.Fprintf(table, "\n%s\tDESCRIPTION\n", title)
+			}
+			entry := jsontree.From(raw)
+			summary := skillspec.Summary{Description: cmp.Or(entry.Get("description").Text(), entry.Get("title").Text())}
+			fmt.Fprintf(table, "%s%s\t%s\n", entry.Get(key).Text(), detail.PromptArguments(entry), summary.Headline())
+		}
+	}
+	if resources, ok := skillspec.As[skillspec.Resources](set); ok {
+		entries, err := resources.Resources(ctx)
+		section("RESOURCE", "uri", entries, err)
+		entries, err = resources.ResourceTemplates(ctx)
+		section("RESOURCE TEMPLATE", "uriTemplate", entries, err)
+	}
+	if prompts, ok := skillspec.As[skillspec.Prompts](set); ok {
+		entries, err := prompts.Prompts(ctx)
+		section("PROMPT", "name", entries, err)
+	}
+	_ = table.Flush() // A builder takes all that it is given.
+
+	about := skillspec.AboutOf(set)
+	head := []string{strings.Join(strings.Fields(about.Name+": "+about.Title+" "+about.Version), " ")}
+	for _, text := range []string{about.Description, about.Instructions} {
+		head = append(head, (&skillspec.Summary{Description: text}).Headline())
+	}
+	head = append(slices.DeleteFunc(head, func(line string) bool { return line == "" }), fmt.Sprintf("%s, about %d tokens", count(len(tools), "tool"), total))
+	_, err := fmt.Fprint(command.OutOrStdout(), printable(strings.TrimSuffix(head[0], ":")+"\n"+strings.Join(head[1:], "\n")+"\n"+rows.String()))
+	return err
+}
+
+func (c *inspectCommand) showTool(command *cobra.Command, set *source.Set, named sourceArguments, name string) error {
+	d, err := detail.Of(command.Context(), set, name)
+	if err != nil {
+		return err
+	}
+	if c.part != "" {
+		part, err := d.Part(c.part)
+		if err != nil {
+			return err
+		}
+		return c.print(command, jsontree.Indent(part))
+	}
+	if c.json || c.yaml {
+		data, _ := d.MarshalJSON()
+		return c.print(command, jsontree.Indent(data))
+	}
+
+	var text strings.Builder
+	kind := string(d.Class())
+	if d.Operation != nil {
+		kind += " " + d.Operation.Method + " " + d.Operation.Path
+	}
+	fmt.Fprintf(&text, "%s  [%s]\n\n%s\n\nArguments:\n%s\n", d.Name, kind, strings.TrimSpace(d.Description), cmp.Or(d.Arguments("  "), "  none\n"))
+	if strings.Contains(text.String(), "[cut: ") {
+		text.WriteString("Add --part NAME to see what is marked [cut: NAME].\n\n")
+	}
+	if outline := d.Outline(1500); outline != "" {
+		fmt.Fprintf(&text, "Answer:\n  %s\n\n", outline)
+	}
+	words := slices.Concat([]string{"skillet", "call"}, named.locations, d.ExampleWords())
+	if len(named.server) > 0 {
+		words = slices.Concat(words, []string{"--"}, named.server)
+	}
+	for i := range words {
+		words[i] = maskWord(words[i], words[max(i-1, 0)])
+	}
+	fmt.Fprintf(&text, "Example:\n  %s\n", shell.Join(words))
+	_, err = fmt.Fprint(command.OutOrStdout(), printable(text.String()))
+	return err
+}

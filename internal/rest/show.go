@@ -1,0 +1,52 @@
+package rest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skillet/skillet/internal/secret"
+)
+
+// show writes the request for a person. It is built afresh with a mask in place of
+// each credential, so that none is fetched, and none is too short to be found.
+func (c *call) show(ctx context.Context) (string, error) {
+	masked := *c.request
+	masked.header, masked.query, masked.cookies = masked.header.Clone(), slices.Clip(masked.query), slices.Clip(masked.cookies)
+	for _, requirement := range c.requirements {
+		switch credential := c.credentials[requirement.Scheme]; credential.In {
+		case InQuery:
+			masked.addQuery(pair{strictly(credential.Key), secret.Masked}.String())
+		case InCookie:
+			masked.cookies = append(masked.cookies, pair{credential.Key, secret.Masked})
+		case InHeader:
+			masked.header.Set(credential.Key, secret.Masked)
+		default:
+			masked.header.Set("Authorization", credential.Prefix+" "+secret.Masked)
+		}
+	}
+	request, err := c.newRequest(ctx, &masked)
+	if err != nil {
+		return "", err
+	}
+	request.URL.User = nil
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s %s\n", request.Method, request.URL)
+	for _, name := range slices.Sorted(maps.Keys(request.Header)) {
+		value := strings.Join(request.Header[name], ", ")
+		// Any header that the user fixes may be a credential, whatever it is called.
+		if c.options.Header[name] != nil && !slices.Contains([]string{"Accept", "Content-Type", "User-Agent"}, name) && !strings.HasSuffix(name, "Version") {
+			value = secret.Masked
+		}
+		fmt.Fprintf(&text, "%s: %s\n", name, value)
+	}
+	if body := c.request.body; utf8.Valid(body) && len(body) > 0 {
+		fmt.Fprintf(&text, "\n%s\n", body)
+	} else if len(body) > 0 {
+		fmt.Fprintf(&text, "\n(%d bytes, not all of them text)\n", len(body))
+	}
+	return c.secrets.Mask(strings.TrimSuffix(text.String(), "\n")), nil
+}

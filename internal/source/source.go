@@ -1,0 +1,163 @@
+// Package source opens what a command's SOURCE arguments name, whatever kind each is.
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skillet/skillet/internal/config"
+	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A Source is one API, MCP server or definition. It is a toolset that opens on first use.
+type Source struct {
+	// Server is its config entry, or one made for it, with the command line's options applied.
+	config.Server
+
+	// Location is the argument that named it. Folder is set for a skill.
+	Location, Folder string
+
+	// Unusable, once the source is open, is why its tools can be listed but not called.
+	Unusable error
+
+	options  *Options
+	lifetime context.Context // ends when its set is closed
+	shared   bool            // only variables that bear its name may supply its credentials
+	load     func(context.Context) (skillspec.Toolset, error)
+
+	opening sync.Mutex
+	opened  atomic.Pointer[opened]
+	closers []io.Closer
+}
+
+type opened struct {
+	whole, filtered skillspec.Toolset
+	err             error
+}
+
+// Open reads the source or starts its server, unless that has been tried.
+func (s *Source) Open(ctx context.Context) (skillspec.Toolset, error) {
+	if o := s.opened.Load(); o != nil {
+		return o.filtered, o.err
+	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.opened.Load() == nil {
+		o := &opened{err: cmp.Or(s.Err, s.expandPaths())}
+		if o.err == nil {
+			o.whole, o.err = s.load(ctx)
+		}
+		if o.err == nil {
+			o.filtered = s.Filter.Apply(o.whole)
+		} else if ctx.Err() != nil { // That says nothing of the source.
+			return nil, o.err
+		}
+		s.opened.Store(o)
+	}
+	return s.Open(ctx)
+}
+
+// expandPaths fills in the variables of the paths that a config entry gives.
+func (s *Source) expandPaths() (err error) {
+	paths := []*string{&s.CAFile, &s.ClientCert, &s.ClientKey}
+	for i := range s.Overlays {
+		paths = append(paths, &s.Overlays[i])
+	}
+	for _, path := range paths {
+		if *path, err = expand.Text(*path, os.Getenv); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Failure returns why the source could not be opened, if that has been tried.
+func (s *Source) Failure() error {
+	if o := s.opened.Load(); o != nil {
+		return o.err
+	}
+	return nil
+}
+
+// Unwrap returns nil until the source is open.
+func (s *Source) Unwrap() skillspec.Toolset {
+	if o := s.opened.Load(); o != nil {
+		return o.filtered
+	}
+	return nil
+}
+
+// About serves [skillspec.AboutOf].
+func (s *Source) About() skillspec.About {
+	about := skillspec.AboutOf(s.Unwrap())
+	about.Name = cmp.Or(s.Name, about.Name, "tools")
+	return about
+}
+
+// Source says how the server is reached, with its variables not filled in.
+func (s *Source) Source() skillspec.Source {
+	reach := s.Server.Source
+	if found, ok := skillspec.As[*connection](s.Unwrap()); ok {
+		reach.Transport = cmp.Or(found.transport(), reach.Transport)
+	}
+	return reach
+}
+
+// Tools implements [skillspec.Toolset].
+func (s *Source) Tools(ctx context.Context) ([]skillspec.Summary, error) {
+	tools, err := s.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return tools.Tools(ctx)
+}
+
+// Describe implements [skillspec.Toolset].
+func (s *Source) Describe(ctx context.Context, name string) (*skillspec.Tool, error) {
+	tools, err := s.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return tools.Describe(ctx, name)
+}
+
+// Call implements [skillspec.Toolset].
+func (s *Source) Call(ctx context.Context, name string, arguments json.RawMessage) (*skillspec.Result, error) {
+	tools, err := s.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.Unusable != nil {
+		return skillspec.ErrorResult("Nothing was sent: %v.", s.Unusable), nil
+	}
+	return tools.Call(ctx, name, arguments)
+}
+
+// Findings returns what was dropped or repaired in reading the source, if it is open.
+func (s *Source) Findings() []skillspec.Finding {
+	reporter, ok := skillspec.As[interface{ Findings() []skillspec.Finding }](s.Unwrap())
+	if !ok {
+		return nil
+	}
+	findings := slices.Clone(reporter.Findings())
+	for i := range findings {
+		findings[i].Source = s.About().Name
+	}
+	return findings
+}
+
+// Close ends any server that was started for the source alone.
+func (s *Source) Close() {
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	for _, closer := range s.closers {
+		_ = closer.Close() // Nothing more can be done about a server that ends badly.
+	}
+}

@@ -1,0 +1,83 @@
+package mcp2skill
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// Inspect returns the definition of tools: a [*Server], an API from openapi2mcp, or any other toolset.
+//
+// The definition holds no credential. Where one was written into the source's
+// command, environment, URL or headers, a variable takes its place and a finding says so.
+func Inspect(ctx context.Context, tools skillspec.Toolset) (*skillspec.Skill, []skillspec.Finding, error) {
+	summaries, err := tools.Tools(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	about := skillspec.AboutOf(tools)
+	skill := &skillspec.Skill{Name: cmp.Or(about.Name, "tools"), Description: about.Description, Instructions: about.Instructions}
+	if reached, ok := skillspec.As[interface{ Source() skillspec.Source }](tools); ok {
+		skill.Source = reached.Source()
+	}
+	skill.Source.Title, skill.Source.Version = about.Title, about.Version
+	if err := errors.Join(addTools(ctx, skill, tools, summaries), addOffers(ctx, skill, tools)); err != nil {
+		return nil, nil, err
+	}
+	return skill, conceal(skill), nil
+}
+
+func addTools(ctx context.Context, skill *skillspec.Skill, tools skillspec.Toolset, summaries []skillspec.Summary) error {
+	type outcome struct {
+		*detail.Detail
+		err error
+	}
+	var archive *rest.Archive
+	api, isAPI := skillspec.As[*rest.API](tools)
+	if isAPI {
+		archive = api.NewArchive()
+	}
+	for _, described := range parallel.Map(summaries, func(summary skillspec.Summary) outcome {
+		d, err := detail.Of(ctx, tools, summary.Name)
+		return outcome{d, err}
+	}) {
+		err := described.err
+		if err == nil && isAPI && described.Operation != nil {
+			err = archive.Bind(described.Tool, described.Operation)
+		}
+		if err != nil {
+			return err
+		}
+		skill.Tools = append(skill.Tools, *described.Tool)
+	}
+	if source := &skill.Source; isAPI {
+		source.Transport, source.URL, source.API = skillspec.OpenAPI, cmp.Or(source.URL, expand.Literal(api.URL())), archive.Shared()
+		source.Variables = api.Variables(rest.SourcePrefix(skill.Name))
+	}
+	return nil
+}
+
+// addOffers adds the resources and the prompts.
+func addOffers(ctx context.Context, skill *skillspec.Skill, tools skillspec.Toolset) error {
+	var failures []error
+	list := func(from func(context.Context) ([]json.RawMessage, error)) []json.RawMessage {
+		entries, err := from(ctx)
+		failures = append(failures, err)
+		return slices.Clone(entries)
+	}
+	if resources, ok := skillspec.As[skillspec.Resources](tools); ok {
+		skill.Resources, skill.ResourceTemplates = list(resources.Resources), list(resources.ResourceTemplates)
+	}
+	if prompts, ok := skillspec.As[skillspec.Prompts](tools); ok {
+		skill.Prompts = list(prompts.Prompts)
+	}
+	return cmp.Or(failures...)
+}
