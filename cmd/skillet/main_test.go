@@ -43,7 +43,7 @@ func TestScripts(t *testing.T) {
 			env.Defer(server.Close)
 			env.Setenv("API", server.URL)
 			env.Values["api"] = api
-			remote := httptest.NewServer(mcptest.NewHandler(mcptest.Options{}))
+			remote := httptest.NewServer(mcptest.NewHandler(mcptest.Options{Era: "2025-06-18"}))
 			env.Defer(func() { remote.CloseClientConnections(); remote.Close() })
 			env.Setenv("MCP", remote.URL)
 			return os.MkdirAll(home, 0o700)
