@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
 	"github.com/skillet/skillet/internal/secret"
+	"github.com/skillet/skillet/internal/visible"
 )
 
 func isTerminal(stream any) bool {
@@ -16,15 +16,8 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// printable removes the control characters by which a source's text could command a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
+// printable removes the characters by which a source's text could command a terminal, or hide from its reader.
+func printable(text string) string { return strings.ReplaceAll(visible.Clean(text), "\r", "") }
 
 func count(n int, noun string) string {
 	if n != 1 {

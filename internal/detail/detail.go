@@ -24,6 +24,8 @@ type Detail struct {
 
 	// Input is the schema of the arguments with nothing cut. Answer is nil if it is not known.
 	Input, Answer *schema.Schema
+
+	api *rest.API
 }
 
 // A Router is a toolset made of others.
@@ -46,7 +48,7 @@ func Of(ctx context.Context, tools skillspec.Toolset, name string) (*Detail, err
 		if d.Operation, err = api.Operation(name); err != nil {
 			return nil, err
 		}
-		d.Input, d.Answer = d.Operation.Input, d.Operation.Answer().Schema
+		d.api, d.Input, d.Answer = api, d.Operation.Input, d.Operation.Answer().Schema
 		return d, nil
 	}
 	if d.Input = schema.Standalone(jsontree.From(tool.InputSchema)); tool.OutputSchema != nil {
@@ -57,7 +59,28 @@ func Of(ctx context.Context, tools skillspec.Toolset, name string) (*Detail, err
 
 // Example returns valid arguments, or nil if none could be made.
 func (d *Detail) Example() []byte {
-	validator, err := schema.NewValidator(d.Input)
+	if d.Operation == nil || d.Operation.Body == nil || d.Operation.Body.Rules == nil {
+		return exampleOf(d.Input)
+	}
+	// The body's properties must also meet rules together, such as "a or b", so some optional ones may be needed.
+	attempts := [][]string{nil}
+	for _, branch := range d.Operation.Body.Rules.Alternatives() {
+		attempts = append(attempts, branch.Resolved().Required())
+	}
+	for _, property := range slices.Backward(d.Input.Properties()) {
+		attempts = append(attempts, []string{property.Name})
+	}
+	for _, needed := range attempts[:min(len(attempts), 12)] {
+		required := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Input.Required(), needed))))
+		if example := exampleOf(schema.Object(d.Input.Properties(), required, nil)); example != nil && d.api.Accepts(d.Operation.Tool.Name, example) {
+			return example
+		}
+	}
+	return nil
+}
+
+func exampleOf(s *schema.Schema) []byte {
+	validator, err := schema.NewValidator(s)
 	if err != nil {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/parallel"
 	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/secret"
@@ -158,6 +159,14 @@ func (a *API) Call(ctx context.Context, name string, raw json.RawMessage) (*skil
 	}
 	result := a.perform(ctx, operation, request)
 	return result, ctx.Err()
+}
+
+// Accepts reports whether a call with these arguments would be sent.
+func (a *API) Accepts(name string, arguments json.RawMessage) bool {
+	ctx, x := exchange.Open(context.Background())
+	x.DryRun = true
+	result, err := a.Call(ctx, name, arguments)
+	return err == nil && !result.IsError
 }
 
 // Variables names those that hold the API's credentials, under a prefix.

@@ -52,10 +52,10 @@ func (a *API) perform(ctx context.Context, operation *prepared, request *request
 	c.requirements, c.lacking = a.choose(operation.Security)
 	var err error
 	if c.server, err = parseServer(cmp.Or(a.options.BaseURL, operation.Server, a.Server)); err != nil {
-		if !a.options.Mock {
+		if !a.options.Mock && !c.exchange.DryRun {
 			return skillspec.ErrorResult("Nothing was sent: the API's server %v. The user must set --base-url.", err)
 		}
-		c.server = &url.URL{Scheme: "https", Host: "mock.invalid"}
+		c.server = &url.URL{Scheme: "https", Host: "no-server.invalid"}
 	}
 
 	if c.exchange.Sent != nil {

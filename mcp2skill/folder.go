@@ -1,0 +1,105 @@
+package mcp2skill
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/definition"
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/naming"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/visible"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A File is one file of a skill's folder.
+type File struct {
+	Path string // relative, with forward slashes
+	Data []byte
+}
+
+// FileOptions say how a skill is written. The zero value is ready to use.
+type FileOptions struct {
+	// Name and Description replace those that are drawn from the source.
+	Name, Description string
+
+	// Served writes for an agent that has the tools over MCP, and not at a shell. The folder then has no skill.json.
+	Served bool
+
+	// Searched says that served tools are behind search_tools, and Prefix is what their names then start with.
+	Searched bool
+	Prefix   string
+}
+
+// Files returns the folder of a skill, as the Agent Skills specification lays it out: SKILL.md, of under 12 KB,
+// skill.json and references/. There are at most 512 files, and the same skill gives the same bytes.
+// The folder must be given the name that is returned.
+func Files(skill *skillspec.Skill, options FileOptions) (name string, files []File, err error) {
+	w := &writer{Skill: renamed(skill, cmp.Or(naming.Slug(options.Name), naming.Slug(skill.Name), "tools")), FileOptions: options}
+	stored, err := w.MarshalJSON()
+	if err != nil {
+		return "", nil, err
+	}
+	if err := w.open(stored); err != nil {
+		return "", nil, err
+	}
+	references, err := w.references()
+	if err != nil {
+		return "", nil, err
+	}
+	manual, err := w.manual()
+	files = []File{{"SKILL.md", manual}}
+	if w.indexed {
+		references = append(references, File{indexPath, finish("# " + w.title() + "\n\n" + w.groupList("references/", true))})
+	}
+	if !options.Served {
+		files = append(files, File{"skill.json", []byte(visible.Escape(string(stored)))})
+	}
+	return w.Skill.Name, append(files, references...), err
+}
+
+// renamed returns a copy of skill, whose credentials are in the variables of its new name.
+func renamed(skill *skillspec.Skill, name string) *skillspec.Skill {
+	s := *skill
+	s.Name, s.Source.Variables = name, slices.Clone(s.Source.Variables)
+	for i, variable := range s.Source.Variables {
+		if scheme, found := strings.CutPrefix(variable, rest.SourcePrefix(skill.Name)+"_"); found {
+			s.Source.Variables[i] = rest.SourcePrefix(name) + "_" + scheme
+		}
+	}
+	return &s
+}
+
+// A writer writes one skill's Markdown.
+type writer struct {
+	*skillspec.Skill
+	FileOptions
+
+	toolset   skillspec.Toolset // read from skill.json, so that the examples are those of what will be called
+	api       *rest.API         // nil for an MCP server
+	summaries []skillspec.Summary
+	chapters  []*chapter
+	indexed   bool // SKILL.md has no room for every group
+}
+
+func (w *writer) open(stored []byte) error {
+	d, err := definition.Read(jsontree.From(stored), w.Skill.Name)
+	if err != nil {
+		return err
+	}
+	if w.toolset = d; w.Source.Transport == skillspec.OpenAPI {
+		if w.api, err = rest.Restore("", d.Shared, d.Entries, rest.Options{Getenv: func(string) string { return "" }}); err != nil {
+			return err
+		}
+		w.toolset = w.api
+	}
+	w.summaries, err = w.toolset.Tools(context.Background())
+	return err
+}
+
+func (w *writer) detail(name string) (*detail.Detail, error) {
+	return detail.Of(context.Background(), w.toolset, name)
+}

@@ -1,0 +1,227 @@
+package mcp2skill
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/shell"
+	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/skillspec"
+)
+
+const (
+	manualBytes = 11_900 // under 12 KB, however that is counted
+	indexPath   = "references/index.md"
+
+	// manyTools is more than a model should choose among by reading a list.
+	manyTools = 40
+)
+
+// manual writes SKILL.md.
+func (w *writer) manual() ([]byte, error) {
+	front, err := textfile.ToYAML(jsontree.From(jsontree.Marshal(jsontree.Map{}.Add("name", w.Skill.Name).Add("description", w.description()))))
+	head := "---\n" + string(front) + "---\n\n# " + w.title() + "\n\n" + quote(w.Skill.Description, 700) + w.variables() + w.usage()
+	tail := w.offered()
+	if instructions := quote(w.Instructions, 2000); instructions != "" {
+		tail += "## The server's own notes\n\n" + clip(instructions, 2500)
+	}
+	return finish(head + w.contents(manualBytes-len(head)-len(tail)) + "\n" + tail), err
+}
+
+func (w *writer) title() string { return cmp.Or(inline(w.Source.Title, 80), w.Skill.Name) }
+
+var (
+	sentenceEnd = regexp.MustCompile(`[.!?。]\s*$`)
+	wordBreak   = regexp.MustCompile(`([a-z0-9])([A-Z])|[_./-]+`)
+	kindSuffix  = regexp.MustCompile(`(?i)([ -]+(api|mcp|server))+$`)
+	notProse    = regexp.MustCompile("-{3,}|[<>`*#]|&lt;")
+)
+
+func inWords(name string) string {
+	return strings.ToLower(strings.TrimSpace(wordBreak.ReplaceAllString(name, "$1 $2")))
+}
+
+// description says what the skill is for and when to use it. It is all that an agent sees until it picks the skill.
+func (w *writer) description() string {
+	text := w.FileOptions.Description
+	if text == "" {
+		purpose := headline(w.Skill.Description)
+		if purpose != "" && !sentenceEnd.MatchString(purpose) {
+			purpose += "."
+		}
+		kind := "Runs the tools of the %s MCP server."
+		if w.api != nil {
+			kind = "Calls the %s API."
+		}
+		subject := kindSuffix.ReplaceAllString(w.title(), "")
+		text = fmt.Sprintf(kind+" %s Use when a task involves %s%s.", subject, purpose, subject, w.topics())
+	}
+	// Readers of front matter stop at any three hyphens, and Claude refuses tags.
+	return clip(strings.Join(strings.Fields(notProse.ReplaceAllString(plain(text), " ")), " "), 1000)
+}
+
+// topics lists the groups of a large source, and the tools of a small one, in words.
+func (w *writer) topics() string {
+	const room = 500
+	var names []string
+	for _, c := range w.chapters {
+		if len(w.summaries) > 15 && len(w.chapters) > 2 {
+			names = append(names, c.Name)
+			continue
+		}
+		for _, tool := range c.Tools {
+			names = append(names, tool.Name)
+		}
+	}
+	text := ""
+	for _, name := range names {
+		if words := inWords(name); len(text)+len(words) > room {
+			return ": " + text[min(len(text), len(", ")):] + " and more"
+		} else if words != "" {
+			text += ", " + words
+		}
+	}
+	return strings.Replace(text, ",", ":", 1)
+}
+
+func (w *writer) variables() string {
+	const most = 12
+	if len(w.Source.Variables) == 0 || w.Served {
+		return ""
+	}
+	meanings := map[string]string{}
+	if w.api != nil {
+		for _, scheme := range w.api.Schemes {
+			name := rest.VariableName(rest.SourcePrefix(w.Skill.Name), scheme.Name)
+			meanings[name] = cmp.Or(map[string]string{"": ": an API key", "Basic": ": `user:password`"}[scheme.Prefix], ": a token")
+			meanings[name+"_CLIENT_ID"], meanings[name+"_CLIENT_SECRET"] = ": with the next, in place of a token", ""
+		}
+	}
+	text := "## Variables\n\nCalls read these from the environment. If one that is needed is missing, the error names it: ask the user to set it, and never put its value in a command.\n\n"
+	for _, name := range w.Source.Variables[:min(len(w.Source.Variables), most)] {
+		text += "- " + code(clip(name, 100)) + meanings[name] + "\n"
+	}
+	if len(w.Source.Variables) > most {
+		text += "- and the others under `source.variables` in skill.json\n"
+	}
+	return text + "\n"
+}
+
+// showcase returns the tool to show first: a harmless one that needs few arguments, but some.
+func (w *writer) showcase() (name, example string) {
+	tools := slices.Clone(w.summaries)
+	rank := func(tool skillspec.Summary) int {
+		cost := max(len(tool.Arguments)-2, 2-len(tool.Arguments))
+		if tool.Class != skillspec.Read || tool.Deprecated {
+			cost += 100
+		}
+		return cost
+	}
+	slices.SortStableFunc(tools, func(a, b skillspec.Summary) int { return cmp.Compare(rank(a), rank(b)) })
+	for _, tool := range tools[:min(len(tools), 30)] {
+		d, err := w.detail(tool.Name)
+		if err != nil || rank(tool) >= 100 && name != "" {
+			break
+		}
+		if text := w.example(d); text != "" && len(text) < 300 && (name == "" || strings.Contains(text, "=")) {
+			if name, example = tool.Name, text; strings.Contains(text, "=") {
+				break
+			}
+		}
+	}
+	return name, example
+}
+
+func (w *writer) usage() string {
+	const care = "Tools marked **write** change something, and **destructive** ones may not be undone: run those only when the user has asked for that change."
+	name, example := w.showcase()
+	switch {
+	case w.Served && w.Searched:
+		return "## How to call\n\nFind a tool with `search_tools`, and read its arguments with `describe_tool`. " +
+			"Run it with `call_read_tool` if it only reads, and otherwise with `call_tool`. Give `jq` to keep only the fields that you need.\n\n" + example + care + "\n\n"
+	case w.Served:
+		return "## How to call\n\nThese are tools of the MCP server that gave you this skill. A large result comes with a handle for `read_result`.\n\n" + care + "\n\n"
+	}
+	text := "## How to call\n\nRun the `skillet` command in a shell. In every command, `.` stands for the folder that holds this file: write that folder's path in its place.\n\n"
+	if len(w.summaries) > manyTools && name != "" {
+		text += "Search for a tool by what it does:\n\n" + fenced("sh", shell.Join([]string{"skillet", "search", ".", inWords(name)})) +
+			"Read its arguments:\n\n" + fenced("sh", shell.Join([]string{"skillet", "skill", "inspect", ".", name})) + "Then call it:\n\n"
+	}
+	text += example + "- Give arguments as `name=value`, lists and objects as JSON, a file as `name=@path`, or everything as `--args '{…}'`.\n" +
+		"- `--jq 'EXPR'` prints only what you need of a JSON result. Large results and images are saved to a file whose path is printed.\n" +
+		"- Exit 1 means that the arguments or the tool failed, and the output says how. Exit 3 means that the server could not be reached.\n"
+	if w.api == nil {
+		text += "- The server keeps running between calls, so it keeps its state.\n"
+	}
+	return text + "- " + care + " `--dry-run` shows a request without sending it.\n\n"
+}
+
+// contents lists the tools if they fit in room, and otherwise their groups.
+func (w *writer) contents(room int) string {
+	text := "## Tools\n\nEach link has the arguments and an example call.\n"
+	for _, c := range w.chapters {
+		text += "\n### " + chapterLink(c, "", true) + "\n\n"
+		for _, tool := range c.Tools {
+			if len(text) <= room {
+				text += w.listing(tool)
+			}
+		}
+	}
+	if len(text) <= room {
+		return text
+	}
+	for _, everyPage := range []bool{true, false} {
+		if text = w.groupList("", everyPage); len(text) <= room {
+			return text
+		}
+	}
+	w.indexed = true
+	more := "- and more, all in [the index](" + indexPath + ")\n"
+	return text[:strings.LastIndexByte(text[:max(room-len(more), 0)], '\n')+1] + more
+}
+
+func chapterLink(c *chapter, from string, everyPage bool) string {
+	text := fmt.Sprintf("[%s](%s)", strings.NewReplacer("[", "(", "]", ")", `\`, "/").Replace(c.title()), strings.TrimPrefix(c.paths[0], from))
+	if everyPage && len(c.paths) > 1 {
+		text += " " + pageLinks(c.paths, from, 1)
+	}
+	return text
+}
+
+func (w *writer) groupList(from string, everyPage bool) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "## Tools\n\nThere are %d, in these groups. Each link has their arguments and example calls.\n\n", len(w.summaries))
+	for _, c := range w.chapters {
+		counts := map[skillspec.Class]int{}
+		for _, tool := range c.Tools {
+			counts[tool.Class]++
+		}
+		var parts []string
+		for _, class := range []skillspec.Class{skillspec.Read, skillspec.Write, skillspec.Destructive} {
+			if counts[class] > 0 {
+				parts = append(parts, fmt.Sprint(counts[class], " ", class))
+			}
+		}
+		fmt.Fprintf(&text, "- %s: %s\n", chapterLink(c, from, everyPage), strings.Join(parts, ", "))
+	}
+	return text.String()
+}
+
+func (w *writer) offered() string {
+	text := ""
+	if n := len(w.Resources) + len(w.ResourceTemplates); n > 0 {
+		text += fmt.Sprintf("- [Resources](%s) to read: %d\n", resourcesPath, n)
+	}
+	if n := len(w.Prompts); n > 0 {
+		text += fmt.Sprintf("- [Prompts](%s) to fetch: %d\n", promptsPath, n)
+	}
+	if text == "" {
+		return ""
+	}
+	return "## Resources and prompts\n\n" + text + "\n"
+}

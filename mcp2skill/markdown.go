@@ -1,0 +1,72 @@
+package mcp2skill
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/skillet/skillet/internal/visible"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A source's text goes into Markdown only through this file. It comes out as
+// text: it can start no heading, fence or comment, and link to no file.
+
+var (
+	link       = regexp.MustCompile(`!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"]*")?\)`)
+	layoutTag  = regexp.MustCompile(`(?i)</?(?:p|br|div|span|ul|ol|li|a|b|i|em|strong|code|pre|h\d)(?:\s[^<>]*)?/?>`)
+	otherTag   = regexp.MustCompile(`<([A-Za-z!/?])`)
+	blankLines = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
+)
+
+// plain keeps the words of links and of HTML layout, and makes any other markup of that kind inert.
+func plain(text string) string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ").Replace(visible.Clean(text))
+	text = layoutTag.ReplaceAllString(link.ReplaceAllString(text, "$1"), "")
+	text = strings.NewReplacer("](", `]\(`, "]:", `]\:`).Replace(otherTag.ReplaceAllString(text, `&lt;$1`))
+	return strings.TrimSpace(blankLines.ReplaceAllString(text, "\n\n"))
+}
+
+// clip shortens text to about room bytes, at the end of a sentence or a word if it can.
+func clip(text string, room int) string {
+	if len(text) <= room {
+		return text
+	}
+	head := strings.ToValidUTF8(text[:room], "")
+	if end := max(strings.LastIndex(head, ". "), strings.LastIndex(head, ".\n")); end > room/2 {
+		return head[:end+1] + " …"
+	}
+	if end := strings.LastIndexAny(head, " \n"); end > room/2 {
+		head = head[:end]
+	}
+	return head + "…"
+}
+
+// inline returns text for the middle of a line.
+func inline(text string, room int) string {
+	return clip(strings.Join(strings.Fields(plain(text)), " "), room)
+}
+
+func headline(description string) string {
+	return (&skillspec.Summary{Description: plain(description)}).Headline()
+}
+
+// quote returns text as a block quotation, which ends whatever is left open in it.
+func quote(text string, room int) string {
+	if text = clip(plain(text), room); text == "" {
+		return ""
+	}
+	return strings.ReplaceAll("> "+strings.ReplaceAll(text, "\n", "\n> ")+"\n", "> \n", ">\n") + "\n"
+}
+
+// code returns a name as a code span.
+func code(name string) string {
+	return "`" + clip(strings.Join(strings.Fields(strings.ReplaceAll(visible.Clean(name), "`", "'")), " "), 200) + "`"
+}
+
+// fenced returns one line as a code block, and "" for anything that is not one visible line.
+func fenced(language, line string) string {
+	if strings.ContainsAny(line, "\r\n") || visible.Clean(line) != line {
+		return ""
+	}
+	return "```" + language + "\n" + line + "\n```\n\n"
+}

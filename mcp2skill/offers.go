@@ -1,0 +1,57 @@
+package mcp2skill
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/jsontree"
+)
+
+const (
+	resourcesPath = "references/resources.md"
+	promptsPath   = "references/prompts.md"
+)
+
+// offers writes the references for resources and for prompts, where there are any.
+func (w *writer) offers() (files []File) {
+	about := func(entry jsontree.Node) string {
+		return cmp.Or(entry.Get("description").Text(), entry.Get("title").Text(), entry.Get("name").Text())
+	}
+	if entries := slices.Concat(w.Resources, w.ResourceTemplates); len(entries) > 0 {
+		var text strings.Builder
+		fmt.Fprintf(&text, "# %s: resources\n\nRead one by its URI. In a template, fill in what stands in braces.\n\n", w.title())
+		if len(w.Resources) > 0 && !w.Served {
+			text.WriteString(command("--resource", jsontree.From(entries[0]).Get("uri").Text()))
+		} else if !w.Served {
+			text.WriteString("The command is `skillet call . --resource URI`.\n\n")
+		}
+		for _, raw := range entries {
+			entry := jsontree.From(raw)
+			fmt.Fprintf(&text, "- %s: %s\n", code(cmp.Or(entry.Get("uri").Text(), entry.Get("uriTemplate").Text())), inline(about(entry), 300))
+		}
+		files = append(files, File{resourcesPath, finish(text.String())})
+	}
+	if len(w.Prompts) == 0 {
+		return files
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s: prompts\n\nA prompt is a set of messages that the server has ready for a task.\n\n", w.title())
+	for _, raw := range w.Prompts {
+		prompt := jsontree.From(raw)
+		words := []string{"--prompt", prompt.Get("name").Text()}
+		fmt.Fprintf(&text, "## %s\n\n%s", code(w.Prefix+words[1]+detail.PromptArguments(prompt)), quote(about(prompt), roomForDescription))
+		for _, argument := range prompt.Get("arguments").Items() {
+			fmt.Fprintf(&text, "- %s: %s\n", code(argument.Get("name").Text()), inline(about(argument), 300))
+			if argument.Get("required").True() {
+				words = append(words, argument.Get("name").Text()+"=example")
+			}
+		}
+		if text.WriteString("\n"); !w.Served {
+			text.WriteString(command(words...))
+		}
+	}
+	return append(files, File{promptsPath, finish(text.String())})
+}

@@ -1,0 +1,229 @@
+package mcp2skill
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/naming"
+	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/shell"
+	"github.com/skillet/skillet/internal/visible"
+	"github.com/skillet/skillet/skillspec"
+)
+
+const (
+	mostChapters = 200
+	mostSplits   = 150    // files beyond each chapter's first come to at most twice this
+	pageBytes    = 30_000 // what an agent reads in one go
+
+	roomForDescription = 1500
+	roomForArguments   = 3500
+	roomForAnswer      = 500
+)
+
+// A chapter is a group of tools, in one or more files.
+type chapter struct {
+	detail.Group
+	paths []string
+}
+
+func (c *chapter) title() string { return cmp.Or(inline(c.Name, 60), "other tools") }
+
+// references writes the files under references/, and notes the chapters that they hold.
+func (w *writer) references() ([]File, error) {
+	type entry struct {
+		text string
+		err  error
+	}
+	entries, total := map[string]string{}, 0
+	for i, e := range parallel.Map(w.summaries, func(tool skillspec.Summary) entry {
+		text, err := w.entry(&tool)
+		return entry{text, err}
+	}) {
+		if e.err != nil {
+			return nil, e.err
+		}
+		entries[w.summaries[i].Name], total = e.text, total+len(e.text)
+	}
+
+	var files []File
+	groups := w.groups()
+	for i, stem := range stems(groups) {
+		c := &chapter{Group: groups[i]}
+		pages := paginate(c.Tools, entries, max(pageBytes, total/mostSplits))
+		for n := range pages {
+			c.paths = append(c.paths, "references/"+stem+pageSuffix(n))
+		}
+		for n, page := range pages {
+			files = append(files, File{c.paths[n], w.page(c, n, page, entries)})
+		}
+		w.chapters = append(w.chapters, c)
+	}
+	return append(files, w.offers()...), nil
+}
+
+func pageSuffix(n int) string {
+	if n == 0 {
+		return ".md"
+	}
+	return fmt.Sprint(".", n+1, ".md")
+}
+
+// groups puts the smallest together if there are too many.
+func (w *writer) groups() []detail.Group {
+	groups := detail.Groups(w.summaries)
+	if len(groups) == 1 && groups[0].Name == "" {
+		groups[0].Name = "tools"
+	}
+	if len(groups) <= mostChapters {
+		return groups
+	}
+	var others detail.Group
+	for _, group := range groups[mostChapters-1:] {
+		others.Tools = append(others.Tools, group.Tools...)
+	}
+	return append(groups[:mostChapters-1], others)
+}
+
+// taken matches the names of our other files, and those that Windows keeps for devices.
+var taken = regexp.MustCompile(`^(index|resources|prompts|con|prn|aux|nul|(com|lpt)\d)$`)
+
+// stems returns a file name for each group. It has only letters, digits, - and _, whatever the group is called.
+func stems(groups []detail.Group) []string {
+	claims := make([]naming.Claim, len(groups))
+	for i, group := range groups {
+		claims[i] = naming.Claim{Name: taken.ReplaceAllString(cmp.Or(naming.Slug(group.Name), "other"), "$0-tools"), Key: group.Name}
+	}
+	return naming.Settle(claims)
+}
+
+func paginate(tools []*skillspec.Summary, entries map[string]string, room int) (pages [][]*skillspec.Summary) {
+	start, size := 0, 0
+	for i, tool := range tools {
+		if size += len(entries[tool.Name]); size > room && i > start {
+			pages, start, size = append(pages, tools[start:i]), i, len(entries[tool.Name])
+		}
+	}
+	return append(pages, tools[start:])
+}
+
+func (w *writer) page(c *chapter, n int, tools []*skillspec.Summary, entries map[string]string) []byte {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s: %s\n\n", w.title(), c.title())
+	if len(c.paths) > 1 {
+		fmt.Fprintf(&text, "Page %d of %s.\n\n", n+1, pageLinks(c.paths, "references/", 0))
+	}
+	if !w.Served {
+		text.WriteString("In each command, `.` stands for the skill's folder, the one that holds SKILL.md.\n\n")
+	}
+	for _, tool := range tools {
+		if len(tools) > 3 {
+			text.WriteString(w.listing(tool))
+		}
+	}
+	text.WriteString("\n")
+	for _, tool := range tools {
+		text.WriteString(entries[tool.Name])
+	}
+	return finish(text.String())
+}
+
+func finish(markdown string) []byte {
+	return []byte(strings.TrimSpace(blankLines.ReplaceAllString(markdown, "\n\n")) + "\n")
+}
+
+// pageLinks links to each page after the first few to skip, from the given folder.
+func pageLinks(paths []string, folder string, skip int) string {
+	var links []string
+	for n, path := range paths[skip:] {
+		links = append(links, fmt.Sprintf("[%d](%s)", skip+n+1, strings.TrimPrefix(path, folder)))
+	}
+	return strings.Join(links, " ")
+}
+
+// marks says what a model must know of a tool before it calls it.
+func marks(tool *skillspec.Summary) string {
+	var words []string
+	if tool.Class != skillspec.Read {
+		words = append(words, string(tool.Class))
+	}
+	if tool.Deprecated {
+		words = append(words, "deprecated")
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return " **(" + strings.Join(words, ", ") + ")**"
+}
+
+// listing returns a tool as an item of a list.
+func (w *writer) listing(tool *skillspec.Summary) string {
+	return strings.TrimSuffix(fmt.Sprintf("- %s%s: %s", code(w.Prefix+tool.Name), marks(tool), headline(tool.Description)), ": ") + "\n"
+}
+
+// entry returns a tool's section.
+func (w *writer) entry(tool *skillspec.Summary) (string, error) {
+	d, err := w.detail(tool.Name)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "## %s%s\n\n", code(w.Prefix+tool.Name), marks(tool))
+	if tool.Method != "" {
+		text.WriteString(code(tool.Operation()) + "\n\n")
+	}
+	text.WriteString(quote(tool.Description, roomForDescription))
+	arguments, whole := fitArguments(d.Arguments(""))
+	text.WriteString(arguments + "\n")
+	if !whole && !w.Served {
+		text.WriteString("There is more: " + code(shell.Join([]string{"skillet", "skill", "inspect", ".", tool.Name})) + " shows it.\n\n")
+	} else if !whole {
+		text.WriteString("The tool's own schema has more.\n\n")
+	}
+	if outline := d.Outline(roomForAnswer); outline != "" {
+		text.WriteString("Returns `" + strings.Join(strings.Fields(strings.ReplaceAll(visible.Clean(outline), "`", "'")), " ") + "`\n\n")
+	}
+	return text.String() + w.example(d), nil
+}
+
+// fitArguments drops the deepest levels of a list until it fits, and then its end.
+func fitArguments(list string) (fitted string, whole bool) {
+	const roomForLine = 400
+	whole = !strings.Contains(list, "[cut: ")
+	for depth := 3; ; depth-- {
+		var text strings.Builder
+		for line := range strings.Lines(list) {
+			content := strings.TrimLeft(line, " ")
+			if indent := len(line) - len(content); indent > 2*depth || depth == 0 && text.Len() > roomForArguments && !strings.Contains(content, ", required") {
+				whole = false
+			} else {
+				text.WriteString(line[:indent] + inline(content, roomForLine) + "\n")
+			}
+		}
+		if text.Len() <= roomForArguments || depth == 0 {
+			return text.String(), whole
+		}
+	}
+}
+
+// example returns a valid call as a code block, or "" if none could be made.
+func (w *writer) example(d *detail.Detail) string {
+	arguments := d.Example()
+	if arguments == nil {
+		return ""
+	}
+	escaped := visible.Escape(string(arguments))
+	switch {
+	case w.Served:
+		return fenced("json", `{"name":`+visible.Escape(string(jsontree.Marshal(w.Prefix+d.Name)))+`,"arguments":`+escaped+"}")
+	case escaped != string(arguments):
+		return command(append(d.Words(jsontree.Node{}), "--args", escaped)...)
+	}
+	return command(d.Words(jsontree.From(arguments))...)
+}
+
+func command(words ...string) string { return fenced("sh", "skillet call . "+shell.Join(words)) }
