@@ -12,13 +12,13 @@ var layers = [][]string{
 	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/visible", "internal/expand"},
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
 	{"skillspec", "internal/jq", "internal/login"},
-	{"internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
+	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
 	{"internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},
 	{"openapi2mcp", "mcp2skill", "internal/searchmode"},
 	{"internal/source"},
 	{"internal/cli", "internal/corpus", "internal/bench"},
-	{"cmd/skillet"},
+	{"cmd/skillet", "examples/agent"},
 }
 
 func TestImportsPointDownward(t *testing.T) {
