@@ -39,6 +39,7 @@ func folder(t *testing.T, document string) map[string]string {
 		t.Errorf("%d files, %d bytes of SKILL.md, and the front matter %v", len(files), len(texts["SKILL.md"]), front)
 	}
 	for from, text := range texts {
+		text = regexp.MustCompile("(?m)^```sh\n.*\n```$").ReplaceAllString(text, "")
 		for _, link := range regexp.MustCompile(`\]\(([^)]*)\)`).FindAllStringSubmatch(text, -1) {
 			if from != "skill.json" && texts[path.Join(path.Dir(from), link[1])] == "" {
 				t.Errorf("%s links to %s", from, link[1])

@@ -36,7 +36,7 @@ func (w *writer) manual() ([]byte, error) {
 func (w *writer) title() string { return cmp.Or(inline(w.Source.Title, 80), w.Skill.Name) }
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?。]\s*$`)
+	sentenceEnd = regexp.MustCompile(`[.!?。…]\s*$`)
 	wordBreak   = regexp.MustCompile(`([a-z0-9])([A-Z])|[_./-]+`)
 	kindSuffix  = regexp.MustCompile(`(?i)([ -]+(api|mcp|server))+$`)
 	notProse    = regexp.MustCompile("-{3,}|[<>`*#]|&lt;")
@@ -112,29 +112,27 @@ func (w *writer) variables() string {
 	return text + "\n"
 }
 
-// showcase returns the tool to show first: a harmless one that needs few arguments, but some.
+// showcase returns the tool to show first: a harmless one of the largest group, with a short name and some argument.
 func (w *writer) showcase() (name, example string) {
-	tools := slices.Clone(w.summaries)
-	rank := func(tool skillspec.Summary) int {
-		cost := max(len(tool.Arguments)-2, 2-len(tool.Arguments))
-		if tool.Class != skillspec.Read || tool.Deprecated {
-			cost += 100
-		}
-		return cost
+	if len(w.chapters) == 0 {
+		return "", ""
 	}
-	slices.SortStableFunc(tools, func(a, b skillspec.Summary) int { return cmp.Compare(rank(a), rank(b)) })
-	for _, tool := range tools[:min(len(tools), 30)] {
-		d, err := w.detail(tool.Name)
-		if err != nil || rank(tool) >= 100 && name != "" {
-			break
+	cost := func(tool *skillspec.Summary) int {
+		if tool.Class != skillspec.Read || tool.Deprecated {
+			return len(tool.Name) + 1000
+		} else if len(tool.Arguments) == 0 {
+			return len(tool.Name) + 100
 		}
-		if text := w.example(d); text != "" && len(text) < 300 && (name == "" || strings.Contains(text, "=")) {
-			if name, example = tool.Name, text; strings.Contains(text, "=") {
-				break
+		return len(tool.Name)
+	}
+	for _, tool := range slices.SortedStableFunc(slices.Values(w.chapters[0].Tools), func(a, b *skillspec.Summary) int { return cmp.Compare(cost(a), cost(b)) }) {
+		if d, err := w.detail(tool.Name); err == nil {
+			if example = w.example(d); example != "" && len(example) < 300 {
+				return tool.Name, example
 			}
 		}
 	}
-	return name, example
+	return "", ""
 }
 
 func (w *writer) usage() string {

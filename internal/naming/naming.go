@@ -27,7 +27,7 @@ func Argument(text string) string {
 
 // Slug returns the lower-case words of a title joined by hyphens, or "" if it has none in Latin letters.
 func Slug(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !isAlphanumeric(r) })
+	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(title), "'s ", " "), func(r rune) bool { return !isAlphanumeric(r) })
 	slug := strings.Join(words, "-")
 	return strings.TrimRight(slug[:min(len(slug), MaxLength)], "-")
 }
