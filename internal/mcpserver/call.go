@@ -16,8 +16,8 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
-// standIn names the only tool that mcp-go knows. It takes every call, which
-// leaves it to the toolset to say what exists. Clients never see it.
+// standIn names the only tool, resource and prompt that mcp-go knows. Each takes every
+// request, which leaves it to the toolset to say what exists. Clients never see it.
 const standIn = "any"
 
 func redirectToStandIn(_ context.Context, _ any, request *mcp.CallToolRequest) {
@@ -75,7 +75,10 @@ func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessio
 
 	body, err := recovered(func() (*payload, error) {
 		result, err := s.tools.Call(ctx, params.Get("name").Text(), arguments)
-		if err != nil {
+		if gone, ok := errors.AsType[*skillspec.UnreachableError](err); ok {
+			// A model can wait or turn to another tool, but only if it is told, and clients show it only results.
+			result = skillspec.ErrorResult("The server behind this tool is not answering: %v", gone)
+		} else if err != nil {
 			return nil, err
 		}
 		return encodeResult(result, version)
@@ -83,7 +86,7 @@ func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessio
 	if unknown, ok := errors.AsType[*skillspec.UnknownToolError](err); ok {
 		return nil, errorf(mcp.INVALID_PARAMS, "%v", unknown)
 	} else if err != nil {
-		return nil, errorf(mcp.INTERNAL_ERROR, "%v", err)
+		return nil, protocolErrorOf(err)
 	}
 	return body, nil
 }

@@ -273,7 +273,7 @@ func post(ctx context.Context, url, version, session, message string) reply {
 		headers = append(headers, mcp.HeaderProtocolVersion, version)
 	}
 	if parsed := jsontree.From([]byte(message)); version == modern {
-		headers = append(headers, mcp.HeaderMethod, parsed.Get("method").Text(), mcp.HeaderName, parsed.Pointer("/params/name").Text())
+		headers = append(headers, mcp.HeaderMethod, parsed.Get("method").Text(), mcp.HeaderName, parsed.Pointer("/params/name").Text()+parsed.Pointer("/params/uri").Text())
 	}
 	return fetch(ctx, http.MethodPost, url+"/mcp", message, headers...)
 }

@@ -76,6 +76,10 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 	x := newIncoming(message)
 	r = r.WithContext(withIncoming(ctx, x))
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope())), int64(len(x.envelope()))
+	if x.isAboutSkills() {
+		r.Header = r.Header.Clone()
+		x.disguiseHeader(r.Header)
+	}
 	switch {
 	case x.method == mcp.MethodNotificationCancelled && mcp.IsModernProtocol(version):
 		// With no session, the id may be another client's. Hanging up is how these clients cancel.
@@ -85,7 +89,7 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 			_ = writeEvent(w, subscriptionEnded(x.id)) // The stream ends either way.
 		}
 	default:
-		t.transport.ServeHTTP(&completingWriter{w, x}, r)
+		t.transport.ServeHTTP(&completingWriter{w, x, mcp.IsModernProtocol(version)}, r)
 	}
 }
 
@@ -133,6 +137,20 @@ func (t *streamableTransport) serveBatch(w http.ResponseWriter, r *http.Request,
 type completingWriter struct {
 	http.ResponseWriter
 	incoming *incoming
+	modern   bool
+}
+
+// WriteHeader gives a failure that mcp-go took for a success the status that it has from 2026-07-28.
+func (w *completingWriter) WriteHeader(status int) {
+	if w.modern && w.incoming.failure != nil {
+		switch w.incoming.failure.code {
+		case mcp.METHOD_NOT_FOUND:
+			status = http.StatusNotFound
+		case mcp.INVALID_PARAMS:
+			status = http.StatusBadRequest
+		}
+	}
+	w.ResponseWriter.WriteHeader(status)
 }
 
 func (w *completingWriter) Write(frame []byte) (int, error) {

@@ -22,51 +22,48 @@ import (
 // page. The TypeScript SDK's stdio client gives up on a message of 10 MiB.
 const pageBytes = 8 << 20
 
-// listTools answers with one page. A cursor is the position of that page's first tool.
-func (s *Server) listTools(ctx context.Context, _ any, request *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-	result.Tools = nil
-	x := incomingOf(ctx)
-	tools, err := recovered(func() ([]listedTool, error) { return s.list.Load().get(ctx, s.tools) })
+func (s *Server) listTools(ctx context.Context, x *incoming) (*payload, error) {
+	tools, err := s.list.Load().get(ctx, s.tools)
 	if err != nil {
-		x.failure = errorf(mcp.INTERNAL_ERROR, "listing tools: %v", err)
-		return
+		return nil, fmt.Errorf("listing tools: %w", err)
 	}
-	first := 0
-	if cursor := string(request.Params.Cursor); cursor != "" {
-		position, _ := base64.StdEncoding.DecodeString(cursor) // mcp-go refuses any other cursor.
-		if first, err = strconv.Atoi(string(position)); err != nil || first < 0 || first > len(tools) {
-			x.failure = errorf(mcp.INVALID_PARAMS, "unknown cursor: list again from the start")
-			return
+	modern := mcp.IsModernProtocol(protocolVersion(ctx))
+	return page(x, "tools", tools, func(tool listedTool) []byte {
+		if modern {
+			return tool.modern
 		}
-	}
-	var count int
-	if x.payload, count = encodePage(tools[first:], protocolVersion(ctx)); first+count < len(tools) {
-		result.NextCursor = mcp.Cursor(base64.StdEncoding.EncodeToString([]byte(strconv.Itoa(first + count))))
-	}
+		return tool.legacy
+	})
 }
 
-// encodePage encodes as many tools as a page holds, and says how many that is.
-func encodePage(tools []listedTool, version string) (page *payload, count int) {
-	comma := []byte(",")
-	members := append(make(encoded, 0, 2*len(tools)+2), []byte(`"tools":[`))
-	size := 0
-	for _, tool := range tools {
-		definition := tool.legacy
-		if mcp.IsModernProtocol(version) {
-			definition = tool.modern
+// page answers a request for a list with as many entries as a page holds, less those
+// that encode to nothing. A cursor is the position of a page's first entry.
+func page[T any](x *incoming, member string, entries []T, encode func(T) []byte) (*payload, error) {
+	next := 0
+	if cursor := x.params.Get("cursor").Text(); cursor != "" {
+		position, _ := base64.StdEncoding.DecodeString(cursor) // mcp-go refuses any other cursor.
+		var err error
+		if next, err = strconv.Atoi(string(position)); err != nil || next < 0 || next > len(entries) {
+			return nil, errorf(mcp.INVALID_PARAMS, "unknown cursor: list again from the start")
 		}
-		if size += len(definition); size > pageBytes && count > 0 {
-			break
-		}
-		if count++; definition == nil {
+	}
+	comma, tail := []byte(","), []byte("]")
+	members := append(make(encoded, 0, 2*(len(entries)-next)+2), []byte(`"`+member+`":[`))
+	for size := 0; next < len(entries); next++ {
+		entry := encode(entries[next])
+		if len(entry) == 0 {
 			continue
 		}
-		if len(members) > 1 {
+		if size += len(entry); len(members) > 1 {
+			if size > pageBytes {
+				tail = fmt.Appendf(tail, `,"nextCursor":%q`, base64.StdEncoding.EncodeToString([]byte(strconv.Itoa(next))))
+				break
+			}
 			members = append(members, comma)
 		}
-		members = append(members, definition)
+		members = append(members, entry)
 	}
-	return &payload{replaces: "tools", members: append(members, []byte("]"))}, count
+	return &payload{replaces: member, members: append(members, tail)}, nil
 }
 
 // A listedTool is a definition as each era of the protocol takes it, nearly

@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/skillspec"
 )
 
 // maxMessageBytes bounds a line of stdio and the body of an HTTP request.
@@ -42,8 +45,11 @@ func newIncoming(message jsontree.Node) *incoming {
 	return x
 }
 
-// envelope returns what mcp-go reads: the message, less the arguments of a call.
+// envelope returns what mcp-go reads: the message, less the arguments of a call, under a method that it knows.
 func (x *incoming) envelope() []byte {
+	if x.isAboutSkills() {
+		return jsontree.MapOf(x.message).Set("method", string(skillsDisguise)).AppendJSON(nil)
+	}
 	if x.method != mcp.MethodToolsCall || x.params.Kind() != jsontree.Object {
 		return []byte(x.message.Raw())
 	}
@@ -131,10 +137,22 @@ func trimMessage(data []byte) []byte {
 type protocolError struct {
 	code    int
 	message string
+	data    json.RawMessage
 }
 
 func errorf(code int, format string, args ...any) *protocolError {
-	return &protocolError{code, fmt.Sprintf(format, args...)}
+	return &protocolError{code: code, message: fmt.Sprintf(format, args...)}
+}
+
+// protocolErrorOf passes on another server's error as it came. An error without a code is an internal one.
+func protocolErrorOf(err error) *protocolError {
+	if own, ok := errors.AsType[*protocolError](err); ok {
+		return own
+	}
+	if upstream, ok := errors.AsType[*skillspec.ServerError](err); ok {
+		return &protocolError{upstream.Code, upstream.Message, upstream.Data}
+	}
+	return errorf(mcp.INTERNAL_ERROR, "%v", err)
 }
 
 func tooLarge() *protocolError {
@@ -145,11 +163,18 @@ func (e *protocolError) Error() string { return e.message }
 
 // JSONRPCError lets e pass through mcp-go with its code.
 func (e *protocolError) JSONRPCError() mcp.JSONRPCError {
-	return mcp.JSONRPCError{Error: mcp.JSONRPCErrorDetails{Code: e.code, Message: e.message}}
+	details := mcp.JSONRPCErrorDetails{Code: e.code, Message: e.message}
+	if len(e.data) > 0 {
+		details.Data = e.data
+	}
+	return mcp.JSONRPCError{Error: details}
 }
 
 // response answers a request, or a message whose id is absent because it could not be read.
 func (e *protocolError) response(id jsontree.Node) encoded {
 	details := jsontree.Map{}.Add("code", e.code).Add("message", e.message)
+	if len(e.data) > 0 {
+		details = details.Add("data", jsontree.From(e.data))
+	}
 	return encoded{responseTo(id).Add("error", details).AppendJSON(nil)}
 }

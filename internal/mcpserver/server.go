@@ -3,7 +3,7 @@
 //
 // mcp-go decides everything about the protocol, but sees only the envelope of a
 // message, and not even that of a plain call after a handshake. Arguments, results and
-// tool lists travel beside it, so that they keep every digit and are never decoded on the way.
+// lists travel beside it, so that they keep every digit and are never decoded on the way.
 package mcpserver
 
 import (
@@ -26,35 +26,81 @@ type Server struct {
 }
 
 // New returns a server for tools, which introduces itself by [skillspec.AboutOf].
-// The instructions are read again for each client.
+// It also serves the [skillspec.Resources], [skillspec.Prompts] and [Skills] that tools has.
+// The instructions and capabilities are read again for each client.
 func New(tools skillspec.Toolset) *Server {
 	s := &Server{tools: tools}
 	s.list.Store(newToolList())
 
 	hooks := &server.Hooks{}
-	hooks.AddAfterListTools(s.listTools)
+	hooks.AddOnSuccess(s.amend)
 	hooks.AddBeforeCallTool(redirectToStandIn)
 	hooks.AddAfterInitialize(func(_ context.Context, _ any, _ *mcp.InitializeRequest, result *mcp.InitializeResult) {
 		result.Instructions = skillspec.AboutOf(tools).Instructions
+		s.declareOffers(&result.Capabilities)
 	})
 	hooks.AddAfterDiscover(func(_ context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
 		result.Instructions = skillspec.AboutOf(tools).Instructions
+		s.declareOffers(&result.Capabilities)
 	})
 	about := skillspec.AboutOf(tools)
 	s.protocol = server.NewMCPServer(cmp.Or(about.Name, "skillet"), cmp.Or(about.Version, "0"),
 		server.WithTitle(about.Title),
 		server.WithToolCapabilities(true),
+		server.WithResourceCapabilities(false, true),
+		server.WithPromptCapabilities(true),
 		server.WithHooks(hooks),
 	)
 	s.protocol.AddTool(mcp.NewTool(standIn), s.callTool)
+	s.addOffers(hooks)
 	return s
 }
 
-// ToolsChanged drops the cached list of tools, and tells the clients that
-// shook hands or that subscribed to such news.
+// amend puts the toolset's answer in place of the one that mcp-go has made from the stand-ins.
+func (s *Server) amend(ctx context.Context, _ any, _ mcp.MCPMethod, _, _ any) {
+	x := incomingOf(ctx)
+	if body, err := recovered(func() (*payload, error) { return s.answer(ctx, x) }); err != nil {
+		x.failure = protocolErrorOf(err)
+	} else if body != nil {
+		x.payload = body
+	}
+}
+
+// answer returns nil for a request that mcp-go answers in full.
+func (s *Server) answer(ctx context.Context, x *incoming) (*payload, error) {
+	switch x.method {
+	case mcp.MethodToolsList:
+		return s.listTools(ctx, x)
+	case mcp.MethodResourcesList:
+		return listOffers(ctx, s, skillspec.Resources.Resources, "resources")
+	case mcp.MethodResourcesTemplatesList:
+		return listOffers(ctx, s, skillspec.Resources.ResourceTemplates, "resourceTemplates")
+	case mcp.MethodPromptsList:
+		return listOffers(ctx, s, skillspec.Prompts.Prompts, "prompts")
+	case mcp.MethodResourcesRead:
+		return s.readResource(ctx, x)
+	case mcp.MethodPromptsGet:
+		return s.getPrompt(ctx, x)
+	case methodSkillsList:
+		return s.listSkills(ctx)
+	case methodSkillsGet:
+		return s.getSkill(ctx, x)
+	default:
+		return nil, nil
+	}
+}
+
+// ToolsChanged drops the cached list of tools, and tells the clients that shook hands,
+// or that subscribed to such news, to list the tools, resources and prompts again.
 func (s *Server) ToolsChanged() {
 	s.list.Store(newToolList())
 	s.protocol.SendNotificationToAllClients(mcp.MethodNotificationToolsListChanged, nil)
+	if offers[skillspec.Resources](s.tools) {
+		s.protocol.SendNotificationToAllClients(mcp.MethodNotificationResourcesListChanged, nil)
+	}
+	if offers[skillspec.Prompts](s.tools) {
+		s.protocol.SendNotificationToAllClients(mcp.MethodNotificationPromptsListChanged, nil)
+	}
 }
 
 // recovered runs work, and turns a panic into an error so that it costs one request.
