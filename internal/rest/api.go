@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -204,6 +205,9 @@ func (a *API) MissingCredentials(tools []skillspec.Summary) []string {
 type prepared struct {
 	*Operation
 	input, rules, output *schema.Validator // the last two may be nil
+
+	server     *url.URL
+	serverless error // why there is none
 }
 
 func (a *API) prepare(name string) (*prepared, error) {
@@ -215,6 +219,7 @@ func (a *API) prepare(name string) (*prepared, error) {
 		return nil, err
 	}
 	p := &prepared{Operation: operation}
+	p.server, p.serverless = parseServer(cmp.Or(a.options.BaseURL, operation.Server, a.Server))
 	p.input, err = schema.NewValidator(operation.Input)
 	if body := operation.Body; err == nil && body != nil && body.Rules != nil {
 		p.rules, err = schema.NewValidator(body.Rules)

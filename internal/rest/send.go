@@ -48,12 +48,11 @@ type call struct {
 }
 
 func (a *API) perform(ctx context.Context, operation *prepared, request *request) *skillspec.Result {
-	c := &call{API: a, operation: operation, request: request, secrets: a.secrets, exchange: exchange.From(ctx)}
+	c := &call{API: a, operation: operation, server: operation.server, request: request, secrets: a.secrets, exchange: exchange.From(ctx)}
 	c.requirements, c.lacking = a.choose(operation.Security)
-	var err error
-	if c.server, err = parseServer(cmp.Or(a.options.BaseURL, operation.Server, a.Server)); err != nil {
+	if operation.serverless != nil {
 		if !a.options.Mock && !c.exchange.DryRun {
-			return skillspec.ErrorResult("Nothing was sent: the API's server %v. The user must set --base-url.", err)
+			return skillspec.ErrorResult("Nothing was sent: the API's server %v. The user must set --base-url.", operation.serverless)
 		}
 		c.server = &url.URL{Scheme: "https", Host: "no-server.invalid"}
 	}
