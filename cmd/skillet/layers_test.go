@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
 	{"skillspec", "internal/jq", "internal/login"},
 	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
-	{"internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
+	{"internal/configedit", "internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},
 	{"openapi2mcp", "mcp2skill", "internal/searchmode"},
 	{"internal/source"},

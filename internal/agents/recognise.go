@@ -4,29 +4,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
 )
-
-// Location returns where the file is on this platform; a project's is relative to its root.
-func (f File) Location() (string, error) {
-	location := f.Path
-	if runtime.GOOS == "windows" && f.Windows != "" {
-		location = f.Windows
-	}
-	var err error
-	base, rest, _ := strings.Cut(location, "/")
-	switch base {
-	case "~":
-		base, err = os.UserHomeDir()
-	case "<app>":
-		base, err = os.UserConfigDir()
-	}
-	return filepath.Join(base, rest), err
-}
 
 // ByPath returns the format of the config that belongs at a path, and the folder that its
 // servers run in: the project's root, relative if the path is, or else the working folder.
