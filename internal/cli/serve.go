@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/mcpserver"
+	"github.com/skillet/skillet/internal/ownskill"
 	"github.com/skillet/skillet/internal/reload"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/results"
@@ -77,10 +78,10 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	case c.source.API.Concurrency < 1:
 		return usagef("--concurrency must be at least 1")
 	}
-	var server atomic.Pointer[mcpserver.Server]
+	var changed atomic.Pointer[func()]
 	c.source.Merging = gateway.Options{Patience: patience, Changed: func() {
-		if s := server.Load(); s != nil {
-			s.ToolsChanged()
+		if tell := changed.Load(); tell != nil {
+			(*tell)()
 		}
 	}}
 	started := time.Now()
@@ -101,8 +102,12 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	tools := results.Cap(searchmode.Apply(current, searchmode.Mode(c.mode)), c.results)
-	server.Store(mcpserver.New(tools))
+	tools := ownskill.Add(results.Cap(searchmode.Apply(current, searchmode.Mode(c.mode)), c.results), current)
+	server := mcpserver.New(tools)
+	changed.Store(new(func() {
+		tools.Forget()
+		server.ToolsChanged()
+	}))
 
 	// Warnings and the search index need every operation read, which a client need not wait for.
 	ctx, stop := context.WithCancel(command.Context())
@@ -115,9 +120,9 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 		}
 	})
 	if listener != nil {
-		return mcpserver.Serve(ctx, listener, server.Load().Handler(c.http))
+		return mcpserver.Serve(ctx, listener, server.Handler(c.http))
 	}
-	return server.Load().ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
+	return server.ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
 }
 
 // follow reloads the sources when their files change. One that has broken leaves the tools as they were.
