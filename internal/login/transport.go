@@ -101,6 +101,9 @@ func (t *transport) send(request *http.Request, body io.ReadCloser, g *grant) (*
 		return nil, err
 	}
 	response.ContentLength = -1
-	response.Body = maskBody(response.Body, g.secrets())
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{g.secrets().Reader(response.Body), response.Body}
 	return response, nil
 }

@@ -116,7 +116,8 @@ func (s Set) Mask(text string) string {
 	return text
 }
 
-// Reader is [Set.Mask] for a stream.
+// Reader is [Set.Mask] for a stream. It holds back only what could be the start of a secret,
+// so an event is passed on as soon as it has come.
 func (s Set) Reader(r io.Reader) io.Reader {
 	if len(s) == 0 {
 		return r
@@ -151,9 +152,17 @@ func (m *masker) Read(p []byte) (int, error) {
 	return m.ready.Read(p)
 }
 
-// safeCut returns a late position in text that no secret spans, whatever follows the text.
+// begins reports whether more text could make a secret of text.
+func (s Set) begins(text []byte) bool {
+	return slices.ContainsFunc(s, func(value string) bool { return len(text) < len(value) && value[:len(text)] == string(text) })
+}
+
+// safeCut returns the last position in text that no secret spans, whatever follows the text.
 func (s Set) safeCut(text []byte) int {
 	cut := max(len(text)-len(s[0])+1, 0)
+	for cut < len(text) && !s.begins(text[cut:]) {
+		cut++
+	}
 	for moved := true; moved; {
 		moved = false
 		for _, value := range s {

@@ -50,3 +50,12 @@ func TestBrokenStreamKeepsBackHalfASecret(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestReaderPassesOnAnEventBeforeTheNextComes(t *testing.T) {
+	source := io.MultiReader(strings.NewReader("data: fake-key\n\n"), strings.NewReader("data: next\n\n"))
+	got := make([]byte, 100)
+	n, err := secret.Set{}.With("fake-key").Reader(source).Read(got)
+	if err != nil || string(got[:n]) != "data: [redacted]\n\n" {
+		t.Errorf("got %q, %v", got[:n], err)
+	}
+}
