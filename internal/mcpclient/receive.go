@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -186,17 +184,4 @@ func (s *Session) input(ctx context.Context, method string, params jsontree.Node
 		return jsontree.Raw(`{"action":"decline","_meta":{"reason":"This client has nobody to ask."}}`), nil
 	}
 	return nil, &skillspec.ServerError{Code: mcp.METHOD_NOT_FOUND, Message: "the server asked for " + method + ", which this client does not offer"}
-}
-
-func (s *Session) roots() (jsontree.Map, error) {
-	roots := []any{}
-	for _, path := range s.options.Roots {
-		path, err := filepath.Abs(path)
-		if err != nil {
-			return nil, err
-		}
-		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-		roots = append(roots, jsontree.Map{}.Add("uri", uri.String()).Add("name", filepath.Base(path)))
-	}
-	return jsontree.Map{}.Add("roots", roots), nil
 }

@@ -71,6 +71,8 @@ type Session struct {
 
 	tools, resources, templates, prompts list
 
+	rootsAsked chan struct{} // holds a value once the server has asked
+
 	mu        sync.Mutex
 	lastID    int64
 	calls     map[int64]*call
@@ -127,7 +129,7 @@ type attempt struct {
 func open(ctx context.Context, server Server, options Options, how attempt) (*Session, error) {
 	s := &Session{
 		options: options, transport: server.Transport, secrets: secret.Set{}.With(server.Secrets...),
-		calls: map[int64]*call{}, questions: map[string]context.CancelFunc{},
+		calls: map[int64]*call{}, questions: map[string]context.CancelFunc{}, rootsAsked: make(chan struct{}, 1),
 		tools:     newList("tools/list", "tools", "tools"),
 		resources: newList("resources/list", "resources", "resources"),
 		templates: newList("resources/templates/list", "resourceTemplates", "resources"),
@@ -160,6 +162,7 @@ func open(ctx context.Context, server Server, options Options, how attempt) (*Se
 		return nil, s.Err()
 	}
 	go s.subscribe()
+	s.settleRoots(ctx)
 	return s, nil
 }
 
