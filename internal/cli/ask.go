@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -52,44 +53,62 @@ func askOnTerminal(command *cobra.Command) func(context.Context, string, json.Ra
 	}
 }
 
-// elicit asks whether to go on, and then for each field of the form until all are valid.
+// elicit asks whether to go on, and then for each field of the form.
 func elicit(request jsontree.Node, read func(prompt string) (string, error)) (jsontree.Map, error) {
 	form := request.Get("requestedSchema")
 	question := strings.TrimSpace(request.Get("message").Text() + "\n" + request.Get("url").Text())
-	consent, err := read(question + "\nGo on? [y/N] ")
+	consent, err := read("The server asks: " + question + "\nGo on? [y/N] ")
 	if err != nil || !strings.HasPrefix(strings.ToLower(consent), "y") {
 		return jsontree.Map{}.Add("action", "decline"), err
 	}
-	accepted := jsontree.Map{}.Add("action", "accept")
-	fields := &detail.Detail{Tool: &skillspec.Tool{}, Input: schema.Standalone(form)}
-	validator, err := schema.NewValidator(fields.Input)
-	if err != nil || !form.Exists() {
-		return accepted, err
+	accepted, content := jsontree.Map{}.Add("action", "accept"), jsontree.Map{}
+	if !form.Exists() {
+		return accepted, nil
+	}
+	for name, field := range form.Get("properties").Members() {
+		value, err := askField(name, field, slices.Contains(form.Get("required").Texts(), name), read)
+		if err != nil {
+			return nil, err
+		} else if value.Exists() {
+			content = content.Add(name, value)
+		}
+	}
+	return accepted.Add("content", content), nil
+}
+
+// askField asks until the answer is valid. An empty one takes the default, or leaves the field out.
+func askField(name string, field jsontree.Node, required bool, read func(prompt string) (string, error)) (jsontree.Node, error) {
+	form := jsontree.Map{}.Add("type", "object").Add("properties", jsontree.Map{}.Add(name, field))
+	if required {
+		form = form.Add("required", []any{name})
+	}
+	alone := jsontree.Marshal(form)
+	d := &detail.Detail{Tool: &skillspec.Tool{InputSchema: alone}, Input: schema.Standalone(jsontree.From(alone))}
+	validator, err := schema.NewValidator(d.Input)
+	if err != nil {
+		return jsontree.Node{}, err
 	}
 	for complaint := ""; ; {
+		text, err := read(complaint + strings.TrimPrefix(d.Arguments(""), "- ") + "> ")
+		if err != nil {
+			return jsontree.Node{}, err
+		}
+		if usual := field.Get("default"); text == "" && usual.Exists() {
+			text = cmp.Or(usual.Text(), usual.Compact())
+		} else if field.Get("type").Text() == "boolean" {
+			text = cmp.Or(map[string]string{"y": "true", "yes": "true", "n": "false", "no": "false"}[strings.ToLower(text)], text)
+		}
 		var words []string
-		for name, field := range form.Get("properties").Members() {
-			fields.InputSchema = jsontree.Marshal(jsontree.Map{}.Add("properties", jsontree.Map{}.Add(name, field)).Add("required", form.Get("required")))
-			text, err := read(complaint + strings.TrimPrefix(fields.Arguments(""), "- ") + "> ")
-			if complaint = ""; err != nil {
-				return nil, err
-			}
-			if usual := field.Get("default"); text == "" && usual.Exists() {
-				text = cmp.Or(usual.Text(), usual.Compact())
-			}
-			if text != "" {
-				words = append(words, name+"="+text)
-			}
+		if text != "" {
+			words = []string{name + "=" + text}
 		}
-		given, err := fields.ParseWords(jsontree.Node{}, words, nil)
+		given, err := d.ParseWords(jsontree.Node{}, words, nil)
 		if err == nil {
-			var content jsontree.Node
-			if content, err = validator.Arguments(given); err == nil {
-				return accepted.Add("content", content), nil
+			var checked jsontree.Node
+			if checked, err = validator.Arguments(given); err == nil {
+				return checked.Get(name), nil
 			}
 		}
-		if complaint = fmt.Sprintln(err); form.Get("properties").Len() == 0 {
-			return nil, err
-		}
+		complaint = fmt.Sprintln(err)
 	}
 }
