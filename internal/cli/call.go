@@ -7,15 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillet/skillet/internal/detail"
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jq"
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/shell"
@@ -64,6 +68,12 @@ An MCP server stays alive between calls, so it keeps its state; see "skillet dae
 	flags.StringVar(&c.prompt, "prompt", "", "fetch the prompt `NAME`, in place of calling a tool")
 	flags.StringVar(&c.tool, "tool", "", "the tool's `NAME`, for one that would pass for a flag")
 	command.MarkFlagsMutuallyExclusive("resource", "prompt", "tool")
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+			return usagef("%v; a tool's arguments are written name=value, and a server's command goes last, after --", err)
+		}
+		return usageError{err}
+	})
 	return command
 }
 
@@ -103,7 +113,9 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 	} else {
 		result, err = c.fetch(ctx, set, words)
 	}
-	if err != nil {
+	if refused, ok := errors.AsType[*skillspec.ServerError](err); ok && refused.Data != nil && string(refused.Data) != "null" {
+		return fmt.Errorf("%w: %.2000s", err, refused.Data)
+	} else if err != nil {
 		return err
 	}
 	if err := c.output.print(ctx, result); err != nil || !result.IsError {
@@ -192,6 +204,9 @@ func (c *callCommand) arguments(command *cobra.Command, d *detail.Detail, words 
 			return nil, usagef("--args must be a JSON object")
 		}
 	}
+	if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "{") }) {
+		return nil, usagef("put --args before a JSON object of arguments")
+	}
 	arguments, err := d.ParseWords(base, words, read)
 	if err != nil {
 		return nil, usageError{err}
@@ -214,6 +229,10 @@ func (c *callCommand) fetch(ctx context.Context, set *source.Set, words []string
 	if resources, ok := skillspec.As[skillspec.Resources](set); ok && c.resource != "" {
 		raw, err = resources.ReadResource(ctx, c.resource)
 	} else if prompts, ok := skillspec.As[skillspec.Prompts](set); ok {
+		listed, _ := prompts.Prompts(ctx) // Without a list, the server is the judge.
+		if problem := promptProblem(listed, c.prompt, arguments); problem != "" {
+			return skillspec.ErrorResult("Nothing was sent: %s", problem), nil
+		}
 		raw, err = prompts.GetPrompt(ctx, c.prompt, arguments)
 	}
 	if err != nil {
@@ -221,4 +240,34 @@ func (c *callCommand) fetch(ctx context.Context, set *source.Set, words []string
 	}
 	c.output.raw = raw
 	return detail.AsResult(raw)
+}
+
+// promptProblem checks a request against the listed prompts, and returns "" if it finds nothing wrong.
+func promptProblem(listed []json.RawMessage, name string, arguments map[string]string) string {
+	var names []string
+	for _, entry := range listed {
+		names = append(names, jsontree.From(entry).Get("name").Text())
+	}
+	if len(names) == 0 {
+		return ""
+	} else if !slices.Contains(names, name) {
+		return fmt.Sprintf("there is no prompt %q%s", name, nearest.Hint(name, names))
+	}
+	var known, missing []string
+	for _, argument := range jsontree.From(listed[slices.Index(names, name)]).Get("arguments").Items() {
+		key := argument.Get("name").Text()
+		known = append(known, key)
+		if _, given := arguments[key]; !given && argument.Get("required").True() {
+			missing = append(missing, key+"=…")
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(arguments)) {
+		if !slices.Contains(known, key) {
+			return fmt.Sprintf("%s has no argument %q%s", name, key, nearest.Hint(key, known))
+		}
+	}
+	if missing != nil {
+		return name + " needs " + strings.Join(missing, " ")
+	}
+	return ""
 }

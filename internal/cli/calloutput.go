@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -89,7 +90,7 @@ func (o *callOutput) print(ctx context.Context, result *skillspec.Result) error 
 			}
 			fmt.Fprintf(o.command.OutOrStdout(), "Saved %s (%s, %d bytes)\n", path, printable(block.MIMEType), len(block.Data))
 		case block.Type == "resource_link":
-			texts = append(texts, "Resource: "+block.URI)
+			texts = append(texts, describeLink(block))
 		case fromAPI && !result.IsError && i != o.exchange.Body-1 && (i > 0 || o.filter != nil): // So that stdout is the body alone.
 			notes = append(notes, block.Text)
 		case block.Text != "":
@@ -107,6 +108,13 @@ func (o *callOutput) print(ctx context.Context, result *skillspec.Result) error 
 		}
 	}
 	return o.printSpooled(ctx)
+}
+
+// describeLink says what a link leads to, so that the caller can choose which to read.
+func describeLink(block skillspec.Content) string {
+	link := jsontree.From(jsontree.Marshal(block))
+	about := slices.Compact([]string{cmp.Or(link.Get("title").Text(), link.Get("name").Text()), link.Get("description").Text()})
+	return strings.TrimSpace("Resource: " + block.URI + "  " + strings.Trim(strings.Join(about, ": "), ": "))
 }
 
 func (o *callOutput) printSpooled(ctx context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/textfile"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -70,6 +71,11 @@ func (f *sourceFlags) options(command *cobra.Command) (source.Options, error) {
 	options.Filter.Include, options.Filter.Exclude = include, exclude
 	if naming.Tool(f.Name) != f.Name {
 		return options, usagef("--name may hold only letters, digits, - and _")
+	}
+	for _, root := range f.Roots {
+		if _, err := os.Stat(root); err != nil {
+			return options, usagef("--root %v", textfile.Named(root, err))
+		}
 	}
 	if !command.Flags().Changed("timeout") { // A config entry may have its own.
 		options.API.Timeout = 0

@@ -34,12 +34,12 @@ func locate() folder {
 	return folder(filepath.Join(shortTempDir(), "skillet-"+name))
 }
 
-// environment is all that a daemon inherits: where the user's files are, the proxy and certificate
+// environment is all that a daemon inherits: where the user's files are, the certificate
 // settings that Go reads once for a whole process, and what Windows needs to run a program.
 func environment() []string {
 	kept := []string{} // Nil would mean everything.
 	for _, name := range strings.Fields(`HOME TMPDIR XDG_RUNTIME_DIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME
-		HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR
+		SSL_CERT_FILE SSL_CERT_DIR
 		USERPROFILE APPDATA LOCALAPPDATA TEMP TMP SYSTEMROOT COMSPEC PATHEXT`) {
 		if value, set := os.LookupEnv(name); set {
 			kept = append(kept, name+"="+value)

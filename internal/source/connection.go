@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/skillet/skillet/internal/daemon"
 	"github.com/skillet/skillet/internal/exchange"
@@ -29,6 +32,7 @@ type launch struct {
 	Server mcpclient.Server
 	Roots  []string
 	TLS    rest.TLSFiles
+	Proxy  httpproxy.Config // the caller's, for a remote server
 }
 
 func (l *launch) connect(ctx context.Context, changed func()) (daemon.Session, error) {
@@ -38,6 +42,8 @@ func (l *launch) connect(ctx context.Context, changed func()) (daemon.Session, e
 		if err != nil {
 			return nil, err
 		}
+		proxyFor := l.Proxy.ProxyFunc()
+		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(request.URL) }
 		options.Transport = login.Transport(l.Server.URL, transport)
 	}
 	session, err := mcpclient.Connect(ctx, l.Server, options)
@@ -93,6 +99,9 @@ func (s *Source) dial(ctx context.Context) (daemon.Session, error) {
 		return nil, err
 	}
 	l := launch{Server: server, TLS: rest.TLSFiles{CA: absolute(s.CAFile), Cert: absolute(s.ClientCert), Key: absolute(s.ClientKey)}}
+	if server.URL != "" {
+		l.Proxy = *httpproxy.FromEnvironment()
+	}
 	for _, root := range s.options.Roots {
 		l.Roots = append(l.Roots, absolute(root))
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,9 @@ type resolver struct {
 	options  *Options
 	lifetime context.Context // ends when the set is closed
 }
+
+// leadingHost matches the start of a URL that lacks its scheme.
+var leadingHost = regexp.MustCompile(`^([\w.-]+:\d+(/|$)|([\w-]+\.)+[a-z]{2,}/)`)
 
 func isURL(location string) bool {
 	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
@@ -81,6 +85,8 @@ func (r *resolver) resolve(ctx context.Context, location string) error {
 		return r.addFolder(file)
 	} else if err != nil && strings.Contains(file, " ") {
 		return fmt.Errorf("%w; to start a server, put its command last, after --", textfile.Named(file, err))
+	} else if host := strings.TrimSuffix(leadingHost.FindString(file), "/"); err != nil && host != "" && !exists(host) {
+		return fmt.Errorf("%s is not a file or folder; a URL starts with https:// or http://", host)
 	}
 	text, err := textfile.Read(file)
 	switch {
