@@ -21,6 +21,9 @@ func (l *lowering) keywords(s jsontree.Node) jsontree.Map {
 	for keyword, value := range s.Members() {
 		if !l.limits.takes(keyword, value) {
 			kept = l.describe(kept, keyword, value)
+			if keyword == "patternProperties" { // Alone, these would refuse the names that it admitted.
+				kept = kept.Delete("additionalProperties", "unevaluatedProperties")
+			}
 		}
 	}
 	if ref := s.Get("$ref"); l.limits.BareRefs && ref.Exists() && len(kept) > 1 {
@@ -37,7 +40,7 @@ func (l *lowering) keywords(s jsontree.Node) jsontree.Map {
 	return kept
 }
 
-// withoutBooleans writes properties' schemas as objects, which is all that some clients of an API can read.
+// withoutBooleans writes properties' schemas as objects, since a boolean there can cost the whole list of tools.
 func withoutBooleans(properties jsontree.Node) jsontree.Node {
 	written, changed := jsontree.MapOf(properties), false
 	for i, property := range written {
@@ -58,6 +61,8 @@ func (l *Limits) takes(keyword string, value jsontree.Node) bool {
 	switch {
 	case keyword == "pattern" && l.NoLookaround:
 		return schema.Portable(value.Text())
+	case keyword == "patternProperties" && l.NoLookaround && l.Keywords == nil:
+		return !slices.ContainsFunc(jsontree.MapOf(value), func(p jsontree.Member) bool { return !schema.Portable(p.Name) })
 	case keyword == "format" && l.StringFormats != nil:
 		return slices.Contains(l.StringFormats, value.Text())
 	}

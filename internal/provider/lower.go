@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/naming"
+	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -124,8 +125,12 @@ func (l *lowering) parameters(root jsontree.Node) jsontree.Node {
 		l.lose("schema-repaired", skillspec.Warning, "its input schema is not that of an object, so it is listed without arguments")
 		root = node(jsontree.Map{})
 	}
-	root = rewrite(root, withoutDialect)
-	if l.limits.Strict != nil || !isPlain(root) {
+	root = rewrite(withoutUnused(root), withoutDialect)
+	_, invalid := schema.Compile(root)
+	if invalid != nil {
+		l.lose("schema-repaired", skillspec.Info, "its input schema is not valid JSON Schema 2020-12, and is rewritten")
+	}
+	if invalid != nil || l.limits.Strict != nil || !isPlain(root) {
 		root = l.normalise(root)
 	}
 	root = l.renameArguments(l.objectRoot(root))

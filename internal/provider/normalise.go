@@ -2,6 +2,7 @@ package provider
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
@@ -14,7 +15,41 @@ func withoutDialect(s jsontree.Node) jsontree.Map {
 	return jsontree.MapOf(s).Delete("$schema", "$id", "$comment")
 }
 
-// isPlain reports whether root is valid 2020-12, is not made of parts, and refers only to its own $defs.
+// withoutUnused removes the definitions that nothing leads to. Some servers attach all of theirs to every tool.
+func withoutUnused(root jsontree.Node) jsontree.Node {
+	homes := []string{"$defs", "definitions"}
+	owners := map[jsontree.Node]jsontree.Node{} // of each schema in a definition
+	for _, home := range homes {
+		for _, definition := range root.Get(home).Members() {
+			visit(definition, func(s jsontree.Node) { owners[s] = definition })
+		}
+	}
+	resolve, used := schema.LocalResolver(root), map[jsontree.Node]bool{}
+	pending := []jsontree.Node{node(jsontree.MapOf(root).Delete(homes...))}
+	for i := 0; i < len(pending); i++ {
+		visit(pending[i], func(s jsontree.Node) {
+			if !hasAny(s, "$ref") {
+				return
+			}
+			target, _ := resolve(s.Get("$ref"))
+			if owner := owners[target]; !used[owner] {
+				used[owner], pending = true, append(pending, owner)
+			}
+		})
+	}
+	kept := jsontree.MapOf(root)
+	for _, home := range homes {
+		named := slices.DeleteFunc(jsontree.MapOf(root.Get(home)), func(m jsontree.Member) bool { return !used[m.Value.(jsontree.Node)] })
+		if len(named) > 0 {
+			kept = kept.Set(home, named)
+		} else {
+			kept = kept.Delete(home)
+		}
+	}
+	return node(kept)
+}
+
+// isPlain reports whether root is not made of parts, has no keyword of another dialect, and refers only to its own $defs.
 func isPlain(root jsontree.Node) bool {
 	plain, named := !hasAny(root, "$ref", "allOf", "anyOf", "oneOf"), definitionsOf(root)
 	visit(root, func(s jsontree.Node) {
@@ -22,11 +57,7 @@ func isPlain(root jsontree.Node) bool {
 			plain = false
 		}
 	})
-	if !plain {
-		return false
-	}
-	_, err := schema.Compile(root)
-	return err == nil
+	return plain
 }
 
 // normalise rewrites a schema of any dialect as 2020-12, with allOf merged. A

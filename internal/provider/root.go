@@ -105,6 +105,9 @@ func distinct(texts []string) []string {
 }
 
 func (l *lowering) renameArguments(root jsontree.Node) jsontree.Node {
+	if l.limits.ArgumentPattern == nil {
+		return root
+	}
 	properties := jsontree.MapOf(root.Get("properties"))
 	claims := make([]naming.Claim, len(properties))
 	for i, property := range properties {
