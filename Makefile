@@ -5,6 +5,8 @@ export CGO_ENABLED := 0
 LINT_VERSION := 2.12.2
 LINT := $(or $(shell command -v golangci-lint),.tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint)
 PACKAGES := interop/node_modules/.package-lock.json
+AGENTS := interop/agents/node_modules/.package-lock.json
+NODE22 := .tools/nodejs-22/bin/node
 
 .PHONY: build test race lint interop corpus bench
 
@@ -24,7 +26,7 @@ lint: $(LINT) $(PACKAGES)
 	interop/node_modules/.bin/tsc --project interop
 
 # Third-party programs against the real binary. Linux only; see interop/main_test.go.
-interop: $(PACKAGES)
+interop: $(PACKAGES) $(AGENTS) $(NODE22)
 	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
 
 # Every operation of some 2,700 public documents. For a quick look: make corpus CORPUSFLAGS='-sample 100'
@@ -45,3 +47,10 @@ ranking: $(PACKAGES)
 
 $(PACKAGES): interop/package.json interop/package-lock.json
 	cd interop && npm ci
+
+# The MCP Inspector needs Node 22.
+$(NODE22):
+	micromamba create -y -q -p $(CURDIR)/.tools/nodejs-22 -c conda-forge nodejs=22.22.3
+
+$(AGENTS): interop/agents/package.json interop/agents/package-lock.json | $(NODE22)
+	cd interop/agents && PATH="$(CURDIR)/$(dir $(NODE22)):$$PATH" npm ci
