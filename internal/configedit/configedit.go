@@ -7,8 +7,6 @@ package configedit
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/skillet/skillet/internal/agents"
 	"github.com/skillet/skillet/internal/jsontree"
@@ -32,12 +30,6 @@ type Undo struct {
 
 	// Strays are the parts of Replaced that stood apart from the first, as TOML allows.
 	Strays []Stray `json:"strays,omitempty"`
-}
-
-// A Stray is the part of a replaced text from Offset on, which stood Lines below the part before.
-type Stray struct {
-	Offset int `json:"offset"`
-	Lines  int `json:"lines"`
 }
 
 // Inherit returns u with what the Undo of a sibling, an entry that is still set in the same container, knows of
@@ -83,6 +75,10 @@ func parse(syntax agents.Syntax, text string) (d document, err error) {
 	switch syntax {
 	case agents.JSON, agents.JSONC:
 		d.layout, d.root, err = parseJSON(text)
+	case agents.TOML:
+		d.layout, d.root, err = parseTOML(text)
+	case agents.YAML:
+		d.layout, d.root, err = parseYAML(text)
 	default:
 		err = fmt.Errorf("cannot edit the syntax %q", syntax)
 	}
@@ -199,51 +195,6 @@ func (d document) delete(path []string, undo Undo) (document, error) {
 		}
 	}
 	return d, err
-}
-
-func (d document) replace(path []string, value jsontree.Node) (string, Undo) {
-	spans := d.spans(path)
-	if len(spans) == 0 {
-		return d.text, Undo{}
-	}
-	undo := Undo{Replaced: spans[0].of(d.text)}
-	for i, s := range spans[1:] {
-		undo.Strays = append(undo.Strays, Stray{Offset: len(undo.Replaced), Lines: strings.Count(d.text[spans[i].end:s.start], "\n")})
-		undo.Replaced += s.of(d.text)
-	}
-	return overwrite(d.text, spans, d.rewrite(path, value)), undo
-}
-
-// restore puts the strays back where they stood or, if that place has gone, beside the first part.
-func (d document) restore(path []string, undo Undo) (document, error) {
-	spans := d.spans(path)
-	together := overwrite(d.text, spans, undo.Replaced)
-	at := spans[0].start
-	apart, rest, done := together[:at], together[at+len(undo.Replaced):], 0
-	for _, stray := range undo.Strays {
-		if stray.Offset < done || stray.Offset > len(undo.Replaced) {
-			return d, doubtful(path)
-		}
-		gap := 0
-		for line := 0; line < stray.Lines && gap < len(rest); line++ {
-			gap = lineEnd(rest, nextLine(rest, gap))
-		}
-		apart, rest, done = apart+undo.Replaced[done:stray.Offset]+rest[:gap], rest[gap:], stray.Offset
-	}
-	for _, text := range []string{apart + undo.Replaced[done:] + rest, together} {
-		if after, err := d.become(text, path); err == nil && follow(after.root, path).Exists() {
-			return after, nil
-		}
-	}
-	return d, doubtful(path)
-}
-
-// overwrite puts with in the first of the spans, and deletes the others.
-func overwrite(text string, spans []span, with string) string {
-	for _, s := range slices.Backward(spans[1:]) {
-		text = s.replace(text, "")
-	}
-	return spans[0].replace(text, with)
 }
 
 // become parses an edit of d, and fails if anything differs but the entry at path.
