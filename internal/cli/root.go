@@ -46,8 +46,8 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
-		group("gen", "Turn sources into an MCP server", newServe()),
-		group("skill", "Inspect sources, and export them to agents", newInspect()),
+		group("gen", "Turn sources into an MCP server", withFrom(newServe())),
+		group("skill", "Inspect sources, and export them to agents", newInspect(), newExport(), newList(), newRemove()),
 		newSearch(), newCall(), newDaemon(source.OpenInDaemon), newLogin(), newLogout(),
 	)
 	return root

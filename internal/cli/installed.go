@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/agents"
+	"github.com/skillet/skillet/internal/install"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/nearest"
+)
+
+func scopeNamed(name string) agents.Scope {
+	return agents.Scope(slices.Index(install.ScopeNames(), name))
+}
+
+// writeFlags say what becomes of a plan.
+type writeFlags struct {
+	force, dryRun, check bool
+	verb                 string // what --force allows
+}
+
+func (f *writeFlags) register(command *cobra.Command, verb string) {
+	f.verb = verb
+	command.Flags().BoolVar(&f.force, "force", false, verb+" a skill or entry even if skillet did not write it as it is")
+	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "write nothing, and show the changes as a diff")
+}
+
+func (f *writeFlags) begin(command *cobra.Command) (*install.Plan, error) {
+	return install.Begin(command.Context(), install.Options{Force: f.force, Preview: f.dryRun || f.check})
+}
+
+// finish shows, checks or applies a plan.
+func (f *writeFlags) finish(command *cobra.Command, plan *install.Plan) error {
+	out := command.OutOrStdout()
+	if f.dryRun {
+		fmt.Fprint(out, printable(plan.Diff()))
+	}
+	for _, conflict := range plan.Conflicts {
+		command.PrintErrln("skillet:", printable(conflict))
+	}
+	pending := slices.DeleteFunc(plan.Steps(), func(step install.Step) bool { return step.Verb == "" })
+	switch {
+	case f.check && len(pending) > 0:
+		for _, step := range pending {
+			fmt.Fprintln(out, "Out of date:", printable(step.Path))
+		}
+		return exitStatus(exitFailure)
+	case len(plan.Conflicts) > 0:
+		command.PrintErrf("Nothing was changed. Add --force to %s what is named above; --dry-run shows the difference.\n", f.verb)
+		return exitStatus(exitFailure)
+	case f.check, f.dryRun && len(pending) == 0:
+		command.PrintErrln("Up to date.")
+		return nil
+	case f.dryRun:
+		return nil
+	}
+	if err := plan.Apply(); err != nil {
+		return err
+	}
+	for _, step := range plan.Steps() {
+		done := map[string]string{"": "Unchanged", "create": "Created", "update": "Updated", "delete": "Removed"}[step.Verb]
+		fmt.Fprintln(out, done, printable(step.Path))
+	}
+	printLines(command, plan.Notes)
+	return nil
+}
+
+// installed lists what is in the scope that --scope names, or in both if it is not given.
+func installed(command *cobra.Command, plan *install.Plan, scope string) ([]install.Item, error) {
+	items := []install.Item{}
+	for _, name := range install.ScopeNames() {
+		if name == scope || !command.Flags().Changed("scope") {
+			found, err := plan.List(scopeNamed(name))
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, found...)
+		}
+	}
+	return items, nil
+}
+
+func scopeFlag(command *cobra.Command, scope *string, usage string) {
+	choiceFlag(command, scope, "scope", usage, install.ScopeNames()...)
+	command.Flags().Lookup("scope").DefValue = ""
+}
+
+func newList() *cobra.Command {
+	var scope string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "Show the skills and MCP entries that export installed",
+		Args:  arguments(),
+		RunE: func(command *cobra.Command, _ []string) error {
+			plan, err := install.Begin(command.Context(), install.Options{Preview: true})
+			if err != nil {
+				return err
+			}
+			defer plan.Close()
+			items, err := installed(command, plan, scope)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				_, err = command.OutOrStdout().Write(jsontree.Indent(jsontree.Marshal(jsontree.Map{}.Add("installed", items))))
+				return err
+			case len(items) == 0:
+				command.PrintErrln("Nothing is installed.")
+				return nil
+			}
+			table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "NAME\tSCOPE\tAS\tAGENTS\tSTATE\tPATH")
+			for _, item := range items {
+				fmt.Fprintln(table, printable(strings.Join([]string{item.Name, item.Scope, item.Kind, strings.Join(item.Agents, ","), item.State, item.Path}, "\t")))
+			}
+			return table.Flush()
+		},
+	}
+	scopeFlag(command, &scope, "show only the project's, or only the user's")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	return command
+}
+
+type removeCommand struct {
+	writing writeFlags
+	scope   string
+}
+
+func newRemove() *cobra.Command {
+	var c removeCommand
+	command := &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Take back what export installed",
+		Long:  "Remove a skill and its MCP entries from every agent. Configs become what they were, and files that you added stay.",
+		Args:  arguments("NAME"),
+		RunE:  c.run,
+	}
+	c.writing.register(command, "remove")
+	scopeFlag(command, &c.scope, "remove the project's or the user's; by default the project's, if it has one")
+	return command
+}
+
+func (c *removeCommand) run(command *cobra.Command, args []string) error {
+	survey, err := install.Begin(command.Context(), install.Options{Preview: true})
+	if err != nil {
+		return err
+	}
+	defer survey.Close()
+	items, err := installed(command, survey, c.scope)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, item := range items {
+		names = append(names, item.Name)
+	}
+	found := slices.Index(names, args[0])
+	if found < 0 {
+		return fmt.Errorf("no skill %q is installed%s; `skillet skill list` shows what is", args[0], nearest.Hint(args[0], names))
+	}
+	plan, err := c.writing.begin(command)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	if err := plan.Remove(args[0], scopeNamed(items[found].Scope)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(items, func(item install.Item) bool { return item.Name == args[0] && item.Scope != items[found].Scope }) {
+		plan.Notes = append(plan.Notes, "It is still installed for the user; --scope user removes that.")
+	}
+	return c.writing.finish(command, plan)
+}
+
+// withFrom adds the flag by which a project's MCP entry finds its files with no absolute path.
+func withFrom(serve *cobra.Command) *cobra.Command {
+	from := serve.Flags().String("from", "", "work in the nearest folder, at or above `DIR`, that holds the first SOURCE")
+	serve.PreRunE = func(_ *cobra.Command, args []string) error {
+		if *from == "" || len(args) == 0 {
+			return nil
+		}
+		start, err := filepath.Abs(*from)
+		for dir, below := start, ""; err == nil && dir != below; dir, below = filepath.Dir(dir), dir {
+			if _, absent := os.Stat(filepath.Join(dir, args[0])); absent == nil {
+				return os.Chdir(dir)
+			}
+		}
+		return cmp.Or(err, fmt.Errorf("%s is not in %s or any folder above it; start the agent in the project", args[0], start))
+	}
+	return serve
+}

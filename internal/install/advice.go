@@ -1,0 +1,74 @@
+package install
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/agents"
+)
+
+// advise notes what the user must still do before the agent can use the skill.
+func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
+	steps := []string{"start a new session"}
+	if slices.Contains([]string{"claude-desktop", "cursor", "vscode", "windsurf", "zed"}, at.Agent) {
+		steps = []string{"restart it"}
+	}
+	if trust := trustStep(target); trust != "" && r.scope == agents.Project {
+		steps = append(steps, trust)
+	}
+	p.note("%s: %s.", target.Agent.Title, strings.Join(steps, ", and "))
+	if at.Agent == "codex" && at.Config == "" {
+		p.note("Codex CLI: its sandbox lets a skill's commands reach no server, so calls need --as mcp.")
+	}
+	if target.Skill || at.Serves != "" && r.scope == agents.Project {
+		if _, err := exec.LookPath("skillet"); err != nil {
+			p.note("Put skillet on the PATH, where the agent will look for it.")
+		}
+	}
+	p.adviseOn(skill, target.Skill)
+	if r.scope == agents.Project {
+		paths := slices.Concat([]string{skill.Source.Command, skill.Source.Dir}, skill.Source.Args)
+		for _, option := range skill.Serving {
+			if option.Path != "" && target.MCP {
+				paths = append(paths, fit(option.Path, r.scope))
+			}
+		}
+		if slices.ContainsFunc(paths, filepath.IsAbs) {
+			p.note("%s was given an absolute path, which the project's files now hold; it may not exist on other machines.", skill.Name)
+		}
+		if r.file.before == nil {
+			p.note("Commit %s with the rest, so that other clones know what skillet wrote.", r.folder)
+		}
+	}
+}
+
+// adviseOn notes what a skill needs wherever it is put. Its commands are used, or only its server.
+func (p *Plan) adviseOn(skill *Skill, commands bool) {
+	if unset := slices.DeleteFunc(slices.Clone(skill.Source.Variables), func(name string) bool { return os.Getenv(name) != "" }); len(unset) > 0 {
+		p.note("Set the variables that %s needs where the agent starts: %s.", skill.Name, strings.Join(unset, ", "))
+	}
+	for _, option := range skill.Serving {
+		if commands {
+			p.note("The commands in the skill %s run without %s, which only an MCP entry keeps (--as mcp).", skill.Name, option.Flag)
+		}
+	}
+}
+
+// trustStep returns what keeps an agent from reading a project's files until the user agrees.
+func trustStep(target Target) string {
+	switch id := target.Agent.ID; {
+	case id == "gemini", id == "zed":
+		return "trust this folder"
+	case !target.MCP:
+	case id == "codex":
+		return "trust this folder, or it ignores .codex/config.toml"
+	case id == "claude-code", id == "vscode":
+		return "trust this folder and approve the server"
+	case id == "cursor":
+		return "turn the server on in its MCP settings"
+	}
+	return ""
+}
