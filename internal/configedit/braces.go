@@ -45,9 +45,10 @@ func scanBraces(text string, open int, lex lexer) braces {
 			if c == '{' && depth == 0 {
 				m.open = at
 			}
-			if c == '{' || c == '[' {
+			switch c {
+			case '{', '[':
 				depth++
-			} else if c == '}' || c == ']' {
+			case '}', ']':
 				depth--
 			}
 		}
@@ -68,12 +69,12 @@ func stringEnd(text string, at int, mark string) int {
 	return len(text)
 }
 
-// spaceBefore returns the white space that ends at an offset, and whether it follows a comment.
+// spaceBefore returns the white space that ends at an offset, and whether it follows a comment that runs to the line's end.
 func (b braces) spaceBefore(at int) (space span, afterComment bool) {
 	space = span{len(strings.TrimRight(b.text[:at], whiteSpace)), at}
 	for _, comment := range b.comments {
 		if comment.start < space.start && space.start <= comment.end {
-			return span{comment.end, at}, true
+			return span{comment.end, at}, !strings.HasPrefix(comment.of(b.text), "/*")
 		}
 	}
 	return space, false
@@ -135,7 +136,7 @@ func (b braces) cut(index int) string {
 	}
 	before, afterComment := b.spaceBefore(m.start)
 	next := skipBlanks(text, m.end)
-	last := strings.HasPrefix(text[next:], "}") && (!afterComment || !strings.Contains(before.of(text), "\n"))
+	last := strings.HasPrefix(text[next:], "}") && !afterComment
 	if last || next == lineEnd(text, next) {
 		m.start = before.start
 	} else {
@@ -152,11 +153,11 @@ func (b braces) cut(index int) string {
 // shut restores the white space that add found in empty braces.
 func (b braces) shut(opened string) string {
 	space := strings.Trim(opened, "{}")
-	tail, _ := b.spaceBefore(b.close)
+	tail, afterComment := b.spaceBefore(b.close)
 	if opened == "" || !isBlank(space) {
 		return b.text
 	}
-	if n := len(b.comments); n > 0 && !strings.HasPrefix(b.comments[n-1].of(b.text), "/*") && !strings.Contains(space, "\n") {
+	if afterComment && !strings.Contains(space, "\n") {
 		return b.text // The comment would swallow the brace.
 	}
 	return tail.replace(b.text, space)

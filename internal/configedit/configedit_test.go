@@ -26,6 +26,7 @@ var edits = []struct {
 	{agents.JSONC, "// top", "// top\n{\n  \"s\": {\n    \"x\": {\n      \"a\": [\n        \"b\"\n      ]\n    }\n  }\n}"},
 	{agents.JSONC, "{\n\t\"s\": {\n\t\t\"o\": 1 // why \n\t}\n}", "{\n\t\"s\": {\n\t\t\"o\": 1, // why \n\t\t\"x\": {\n\t\t\t\"a\": [\n\t\t\t\t\"b\"\n\t\t\t]\n\t\t}\n\t}\n}"},
 	{agents.JSONC, "{\n \"s\": {\n  // none\n },\n}", "{\n \"s\": {\n  // none\n  \"x\": {\n   \"a\": [\n    \"b\",\n   ],\n  },\n },\n}"},
+	{agents.JSONC, "{\n \"s\": {\n  \"o\": 1 /* why */ }}", "{\n \"s\": {\n  \"o\": 1, /* why */\n  \"x\": {\n   \"a\": [\n    \"b\"\n   ]\n  } }}"},
 
 	{agents.TOML, "", "[s.x]\na = [\"b\"]\n"},
 	{agents.TOML, "k=nan # why", "k=nan # why\n\n[s.x]\na=[\"b\"]"},
@@ -43,6 +44,7 @@ var edits = []struct {
 	{agents.YAML, "---\nk: |\n  # text\n...\n", "---\nk: |\n  # text\ns:\n  x:\n    a:\n      - b\n...\n"},
 	{agents.YAML, "s:\n    o: &o\n        l:\n        - é\n\n# next\nt: *o", "s:\n    o: &o\n        l:\n        - é\n    x:\n        a:\n        - b\n\n# next\nt: *o"},
 	{agents.YAML, "s: {} # none\nt: 1\n", "s: # none\n  x:\n    a:\n      - b\nt: 1\n"},
+	{agents.YAML, "s:\n  {}\n", "s:\n  {x: {a: [b]}}\n"},
 	{agents.YAML, "s: ~", "s:\n  x:\n    a:\n      - b"},
 	{agents.YAML, "'s':\n  # none\n", "'s':\n  # none\n  x:\n    a:\n      - b\n"},
 	{agents.YAML, "s: &s { é: it's, p: '}' }\n", "s: &s { é: it's, p: '}', x: {a: [b]} }\n"},
@@ -119,6 +121,7 @@ func TestDoubtfulEditsAreRefused(t *testing.T) {
 		{agents.JSON, "{\n\"s\": {\n\"o\" \"hunter2\"}}", 3},
 		{agents.JSON, `{"s": ["hunter2"]}`, 0},
 		{agents.JSON, "[]", 0},
+		{agents.JSONC, "\n// a\r{}", 2},
 		{agents.JSON, "\xff\xfe{\x00\"\x00\x00\xd8\"\x00:\x001\x00}\x00", 0},
 		{agents.TOML, "[s.o]\nk = 1\n[s.o]\n", 3},
 		{agents.TOML, "\nk = hunter2\n", 2},

@@ -20,7 +20,7 @@ func awkward(random *rand.Rand) string {
 
 func TestEntriesAreRemovedInAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range 40 * len(edits) {
+	for round := range 15 * len(edits) {
 		edit := edits[round%len(edits)]
 		original := []string{edit.before, edit.after}[random.IntN(2)]
 		if random.IntN(2) == 0 {

@@ -3,20 +3,28 @@ package configedit
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/textfile"
 )
 
 // An encoder turns text back into the bytes of the file that it came from.
 type encoder func(text string) []byte
 
+// loneReturn ends a line for some readers and not for others.
+var loneReturn = regexp.MustCompile(`\r(?:[^\n]|$)`)
+
 func decode(data []byte) (string, encoder, error) {
 	text, err := textfile.Decode(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return "", nil, err
+	}
+	if at := loneReturn.FindIndex(text); at != nil {
+		return "", nil, &jsontree.SyntaxError{Line: 1 + bytes.Count(text[:at[0]], []byte("\n")), Err: errors.New("a carriage return stands alone; save the file with LF or CRLF line ends")}
 	}
 	encoding := unicode.UTF8
 	switch {

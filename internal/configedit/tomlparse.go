@@ -95,4 +95,3 @@ func lexTOML(text string, at int) (end int, comment bool) {
 		return stringEnd(text, at, mark), false
 	}
 }
-

@@ -116,7 +116,7 @@ func (l yamlLayout) insert(path []string, depth int, value jsontree.Node) (text,
 	switch mapping := p.value.Kind == yaml.MappingNode; {
 	case !found || p.value.Kind == yaml.AliasNode:
 		return l.text, ""
-	case inBlock && len(p.value.Content) == 0 && (!mapping || l.emptied(p) != span{}):
+	case inBlock && len(p.value.Content) == 0 && (!mapping || strings.HasSuffix(l.emptied(p).of(l.text), "}")):
 		indent := indentAt(l.text, p.start) + style.unit
 		text = insertLines(l.text, nextLine(l.text, p.end), indent+style.member(name, value, indent))
 		if empty := l.emptied(p); empty != (span{}) {
