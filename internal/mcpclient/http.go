@@ -54,7 +54,7 @@ func (s *Session) dial(ctx context.Context, server Server, how attempt) error {
 	switch server.Transport {
 	case skillspec.HTTP:
 		r.conn, err = transport.NewStreamableHTTP(server.URL, transport.WithHTTPBasicClient(r.client), transport.WithHTTPLogger(quiet),
-			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute))
+			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute)) //nolint:staticcheck // Legacy servers send their requests on that stream.
 		r.listen = sync.OnceFunc(func() { _ = r.conn.Start(s.life) }) // It fails only once closed.
 		return err
 	case skillspec.SSE:
