@@ -74,6 +74,7 @@ func measureAll(chosen []scenario, runs int, binary, modules string) (err error)
 	api := newAPI()
 	defer api.Close()
 	l.api = api.URL
+	defer l.stopDaemons()
 
 	fmt.Printf("Medians of %d runs on %s.\n", runs, machine())
 	for _, s := range chosen {

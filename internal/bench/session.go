@@ -125,6 +125,8 @@ type lab struct {
 	modules string // node_modules
 	scratch string // an empty folder
 	api     string // the URL of [newAPI]
+
+	callers []caller // those that may have left a daemon
 }
 
 // cold returns a subject that serves from a new home each time.

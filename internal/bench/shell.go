@@ -1,0 +1,93 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A caller is a command-line client that keeps servers alive in a daemon.
+type caller struct {
+	home    string
+	program []string
+}
+
+func shellCalls(l *lab) ([]subject, error) {
+	config, err := l.write("servers.json", fmt.Appendf(nil,
+		`{"imports":[],"mcpServers":{"everything":{"command":"node","args":[%q],"lifecycle":"keep-alive"}}}`,
+		l.installed("@modelcontextprotocol/server-everything/dist/index.js")))
+	if err != nil {
+		return nil, err
+	}
+	ours, ourErr := l.echoing("skillet", []string{l.binary}, config+"#everything", "echo")
+	theirs, theirErr := l.echoing("mcporter", []string{"node", l.installed("mcporter/dist/cli.js"), "--config", config}, "everything.echo")
+	return []subject{ours, theirs}, cmp.Or(ourErr, theirErr)
+}
+
+// echoing returns a subject whose daemon and server are running already. Its times are those of one
+// client process, averaged over a batch.
+func (l *lab) echoing(name string, program []string, tool ...string) (subject, error) {
+	const batch = 10
+	home, err := os.MkdirTemp(l.scratch, "home-")
+	if err != nil {
+		return subject{}, err
+	}
+	c := caller{home, program}
+	l.callers = append(l.callers, c)
+	s := subject{name, func() (cost, error) {
+		var mean cost
+		for range batch {
+			output, one, err := c.run(slices.Concat([]string{"call"}, tool, []string{"message=hello"})...)
+			if err := cmp.Or(err, expect(output, "Echo: hello")); err != nil {
+				return cost{}, err
+			}
+			mean[wall] += one[wall] / batch
+			mean[cpu] += one[cpu] / batch
+		}
+		var err error
+		mean[peak], err = c.daemonPeak()
+		return mean, err
+	}}
+	_, err = s.run()
+	return s, err
+}
+
+func (c caller) run(args ...string) (string, cost, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, c.program[0], slices.Concat(c.program[1:], args)...)
+	cmd.Dir, cmd.Env = c.home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "TMPDIR=" + c.home}
+	began := time.Now()
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", cost{}, fmt.Errorf("%w\n%s printed:\n%.2000s", err, cmd, output)
+	}
+	used := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return string(output), cost{wall: milliseconds(time.Since(began)), cpu: milliseconds(used)}, nil
+}
+
+func (c caller) daemonPeak() (float64, error) {
+	status, _, err := c.run("daemon", "status")
+	match := regexp.MustCompile(`pid (\d+)`).FindStringSubmatch(status)
+	if match == nil {
+		return 0, cmp.Or(err, fmt.Errorf("no daemon is running: %.500q", status))
+	}
+	pid, _ := strconv.Atoi(match[1]) // It is all digits.
+	return peakOf(pid)
+}
+
+func (l *lab) stopDaemons() {
+	for _, c := range l.callers {
+		if _, _, err := c.run("daemon", "stop"); err != nil {
+			fmt.Fprintln(os.Stderr, "bench:", err)
+		}
+	}
+}
