@@ -31,6 +31,7 @@ func TestParseWords(t *testing.T) {
 		"at.x=1.5 at.code=7 page.size=2":        `{"at":{"x":1.5,"code":"7"},"page.size":2}`,
 		"zip=@text blob=@text any=@bytes":       `{"zip":"hi","blob":"77u/aGk=","any":"/wA="}`,
 		"zip=@@me":                              `{"zip":"@me"}`,
+		"tags=[a]":                              `tags: it starts like a list, but is not JSON; write it as '["a","b"]', with double quotes`,
 		"zip=1 zip=2":                           "zip is given twice, and is not a list",
 		"zip":                                   `"zip" must be written as name=value`,
 	} {

@@ -3,6 +3,7 @@ package detail
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -74,6 +75,9 @@ func (d *Detail) wordValue(s *schema.Schema, text string, repeated bool, read Re
 		text = name
 	}
 	value := typed(text, types)
+	if value.Kind() == jsontree.String && !types.Admits(jsontree.String) && strings.HasPrefix(text, "[") {
+		return value, errors.New(`it starts like a list, but is not JSON; write it as '["a","b"]', with double quotes`)
+	}
 	if types&schema.TypeArray != 0 && value.Kind() != jsontree.Array && (repeated || value.Kind() == jsontree.String && !types.Admits(jsontree.String)) {
 		value = jsontree.From(jsontree.Marshal([]any{typed(text, item.Types())}))
 	}
