@@ -94,7 +94,13 @@ func absolute(path string) string {
 }
 
 func (s *Source) dial(ctx context.Context) (daemon.Session, error) {
-	server, err := mcpclient.Resolve(s.Server.Source, os.Environ())
+	reach := s.Server.Source
+	// A model that has changed into .agents/skills/NAME to run its examples still means the project's server.
+	if skills := filepath.Dir(absolute(s.Folder)); filepath.Clean(s.Folder) == "." && s.Folder != "" && filepath.Base(skills) == "skills" &&
+		strings.HasPrefix(filepath.Base(filepath.Dir(skills)), ".") && !filepath.IsAbs(reach.Dir) && !strings.HasPrefix(reach.Dir, "${") {
+		reach.Dir = filepath.Join("..", "..", "..", reach.Dir)
+	}
+	server, err := mcpclient.Resolve(reach, os.Environ())
 	if err != nil {
 		return nil, err
 	}
