@@ -29,9 +29,8 @@ type FileOptions struct {
 	// Served writes for an agent that has the tools over MCP, and not at a shell. The folder then has no skill.json.
 	Served bool
 
-	// Searched says that served tools are behind search_tools, and Prefix is what their names then start with.
+	// Searched says that served tools are behind search_tools.
 	Searched bool
-	Prefix   string
 }
 
 // Files returns the folder of a skill, as the Agent Skills specification lays it out: SKILL.md, of under 12 KB,

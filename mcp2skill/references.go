@@ -162,7 +162,7 @@ func marks(tool *skillspec.Summary) string {
 
 // listing returns a tool as an item of a list.
 func (w *writer) listing(tool *skillspec.Summary) string {
-	return strings.TrimSuffix(fmt.Sprintf("- %s%s: %s", code(w.Prefix+tool.Name), marks(tool), headline(tool.Description)), ": ") + "\n"
+	return strings.TrimSuffix(fmt.Sprintf("- %s%s: %s", code(tool.Name), marks(tool), headline(tool.Description)), ": ") + "\n"
 }
 
 // entry returns a tool's section.
@@ -172,7 +172,7 @@ func (w *writer) entry(tool *skillspec.Summary) (string, error) {
 		return "", err
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "## %s%s\n\n", code(w.Prefix+tool.Name), marks(tool))
+	fmt.Fprintf(&text, "## %s%s\n\n", code(tool.Name), marks(tool))
 	if tool.Method != "" {
 		text.WriteString(code(tool.Operation()) + "\n\n")
 	}
@@ -219,7 +219,7 @@ func (w *writer) example(d *detail.Detail) string {
 	escaped := visible.Escape(string(arguments))
 	switch {
 	case w.Served:
-		return fenced("json", `{"name":`+visible.Escape(string(jsontree.Marshal(w.Prefix+d.Name)))+`,"arguments":`+escaped+"}")
+		return fenced("json", `{"name":`+visible.Escape(string(jsontree.Marshal(d.Name)))+`,"arguments":`+escaped+"}")
 	case escaped != string(arguments):
 		return command(append(d.Words(jsontree.Node{}), "--args", escaped)...)
 	}

@@ -59,8 +59,10 @@ func Of(ctx context.Context, tools skillspec.Toolset, name string) (*Detail, err
 
 // Example returns valid arguments, or nil if none could be made.
 func (d *Detail) Example() []byte {
-	if d.Operation == nil || d.Operation.Body == nil || d.Operation.Body.Rules == nil {
+	if d.Operation == nil {
 		return exampleOf(d.Input)
+	} else if d.Operation.Body == nil || d.Operation.Body.Rules == nil {
+		return d.exampleWith(nil)
 	}
 	// The body's properties must also meet rules together, such as "a or b", so some optional ones may be needed.
 	attempts := [][]string{nil}
@@ -71,12 +73,18 @@ func (d *Detail) Example() []byte {
 		attempts = append(attempts, []string{property.Name})
 	}
 	for _, needed := range attempts[:min(len(attempts), 12)] {
-		required := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Input.Required(), needed))))
-		if example := exampleOf(schema.Object(d.Input.Properties(), required, nil)); example != nil && d.api.Accepts(d.Operation.Tool.Name, example) {
+		if example := d.exampleWith(needed); example != nil && d.api.Accepts(d.Operation.Tool.Name, example) {
 			return example
 		}
 	}
 	return nil
+}
+
+// exampleWith gives an operation's required arguments and some more. The schemas of the rest, which may be huge, are not compiled.
+func (d *Detail) exampleWith(more []string) []byte {
+	required := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Input.Required(), more))))
+	properties := slices.DeleteFunc(slices.Clone(d.Input.Properties()), func(p schema.Property) bool { return !slices.Contains(required, p.Name) })
+	return exampleOf(schema.Object(properties, required, nil))
 }
 
 func exampleOf(s *schema.Schema) []byte {
