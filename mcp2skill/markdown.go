@@ -16,14 +16,22 @@ var (
 	layoutTag  = regexp.MustCompile(`(?i)</?(?:p|br|div|span|ul|ol|li|a|b|i|em|strong|code|pre|h\d)(?:\s[^<>]*)?/?>`)
 	otherTag   = regexp.MustCompile(`<([A-Za-z!/?])`)
 	blankLines = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
+
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ")
+	linkEnds = strings.NewReplacer("](", `]\(`, "]:", `]\:`)
 )
 
 // plain keeps the words of links and of HTML layout, and makes any other markup of that kind inert.
 func plain(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ").Replace(visible.Clean(text))
-	text = layoutTag.ReplaceAllString(link.ReplaceAllString(text, "$1"), "")
-	text = strings.NewReplacer("](", `]\(`, "]:", `]\:`).Replace(otherTag.ReplaceAllString(text, `&lt;$1`))
-	return strings.TrimSpace(blankLines.ReplaceAllString(text, "\n\n"))
+	text = lineEnds.Replace(visible.Clean(text))
+	if strings.ContainsAny(text, "]<") {
+		text = layoutTag.ReplaceAllString(link.ReplaceAllString(text, "$1"), "")
+		text = linkEnds.Replace(otherTag.ReplaceAllString(text, `&lt;$1`))
+	}
+	if strings.Contains(text, "\n") {
+		text = blankLines.ReplaceAllString(text, "\n\n")
+	}
+	return strings.TrimSpace(text)
 }
 
 // clip shortens text to about room bytes, at the end of a sentence or a word if it can.
@@ -43,7 +51,7 @@ func clip(text string, room int) string {
 
 // inline returns text for the middle of a line.
 func inline(text string, room int) string {
-	return clip(strings.Join(strings.Fields(plain(text)), " "), room)
+	return clip(strings.Join(strings.Fields(plain(strings.TrimSpace(text))), " "), room)
 }
 
 func headline(description string) string {
