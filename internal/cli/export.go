@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -153,9 +152,7 @@ func (c *exportCommand) install(plan *install.Plan, skill *install.Skill) error 
 		return errors.Join(passed...)
 	}
 	for _, err := range passed {
-		if line := fmt.Sprintf("Passed over: %v.", err); !slices.Contains(plan.Notes, line) {
-			plan.Notes = append(plan.Notes, line)
-		}
+		plan.Notef("Passed over: %v.", err)
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (f *writeFlags) finish(command *cobra.Command, plan *install.Plan) error {
 		done := map[string]string{"": "Unchanged", "create": "Created", "update": "Updated", "delete": "Removed"}[step.Verb]
 		fmt.Fprintln(out, done, printable(step.Path))
 	}
-	printLines(command, plan.Notes)
+	printLines(command, plan.Notes())
 	return nil
 }
 
@@ -176,7 +176,7 @@ func (c *removeCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	if slices.ContainsFunc(items, func(item install.Item) bool { return item.Name == args[0] && item.Scope != items[found].Scope }) {
-		plan.Notes = append(plan.Notes, "It is still installed for the user; --scope user removes that.")
+		plan.Notef("It is still installed for the user; --scope user removes that.")
 	}
 	return c.writing.finish(command, plan)
 }

@@ -19,13 +19,13 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 	if trust := trustStep(target); trust != "" && r.scope == agents.Project {
 		steps = append(steps, trust)
 	}
-	p.note("%s: %s.", target.Agent.Title, strings.Join(steps, ", and "))
+	p.Notef("%s: %s.", target.Agent.Title, strings.Join(steps, "; "))
 	if at.Agent == "codex" && at.Config == "" {
-		p.note("Codex CLI: its sandbox lets a skill's commands reach no server, so calls need --as mcp.")
+		p.Notef("Codex CLI: its sandbox lets a skill's commands reach no server, so calls need --as mcp.")
 	}
 	if target.Skill || at.Serves != "" && r.scope == agents.Project {
 		if _, err := exec.LookPath("skillet"); err != nil {
-			p.note("Put skillet on the PATH, where the agent will look for it.")
+			p.needs.addf("Put skillet on the PATH, where the agent will look for it.")
 		}
 	}
 	p.adviseOn(skill, target.Skill)
@@ -37,10 +37,10 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 			}
 		}
 		if slices.ContainsFunc(paths, filepath.IsAbs) {
-			p.note("%s was given an absolute path, which the project's files now hold; it may not exist on other machines.", skill.Name)
+			p.needs.addf("%s was given an absolute path, which the project's files now hold; it may not exist on other machines.", skill.Name)
 		}
 		if r.file.before == nil {
-			p.note("Commit %s with the rest, so that other clones know what skillet wrote.", r.folder)
+			p.needs.addf("Commit %s with the rest, so that other clones know what skillet wrote.", r.folder)
 		}
 	}
 }
@@ -48,11 +48,11 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 // adviseOn notes what a skill needs wherever it is put. Its commands are used, or only its server.
 func (p *Plan) adviseOn(skill *Skill, commands bool) {
 	if unset := slices.DeleteFunc(slices.Clone(skill.Source.Variables), func(name string) bool { return os.Getenv(name) != "" }); len(unset) > 0 {
-		p.note("Set the variables that %s needs where the agent starts: %s.", skill.Name, strings.Join(unset, ", "))
+		p.needs.addf("Set the variables that %s needs where the agent starts: %s.", skill.Name, strings.Join(unset, ", "))
 	}
 	for _, option := range skill.Serving {
 		if commands {
-			p.note("The commands in the skill %s run without %s, which only an MCP entry keeps (--as mcp).", skill.Name, option.Flag)
+			p.needs.addf("The commands in the skill %s run without %s, which only an MCP entry keeps (--as mcp).", skill.Name, option.Flag)
 		}
 	}
 }

@@ -3,12 +3,12 @@ package install
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/skillet/skillet/internal/config"
+	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/secret"
 )
 
@@ -32,36 +32,33 @@ const (
 
 var (
 	// A named value is a member in any of the syntaxes, an option's value, or a setting within a text.
-	member  = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*`)
-	option  = regexp.MustCompile(`[\s"'\[](--?[A-Za-z][\w-]*)["']?[\s,]+(?:- +)?`)
-	value   = regexp.MustCompile(`^(?:` + quoted + `|` + bare + `)`)
-	address = regexp.MustCompile(`\w+://[^\s"']+`)
-	word    = regexp.MustCompile(`[\w.+=-]+`)
+	member   = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*`)
+	option   = regexp.MustCompile(`[\s"'\[](--?[A-Za-z][\w-]*)["']?[\s,]+(?:- +)?`)
+	value    = regexp.MustCompile(`^(?:` + quoted + `|` + bare + `)`)
+	userInfo = regexp.MustCompile(`://[^\s"'/]+@`)
+	word     = regexp.MustCompile(`[\w.+=-]+`)
 
 	// A reference to a variable, with any scheme before it, tells nothing.
 	reference = regexp.MustCompile(`^(\w+ )?(\$?\{(env:)?\w+(:-)?\}|\$[A-Z_]+)$`)
 )
 
 // maskConfig returns a config's text without what may be a credential: what is named or looks like one, in
-// comments too, and all that its servers, but for the ones named ours, have in their environment and headers.
-func maskConfig(path string, data []byte, ours []string) string {
+// comments too, and all that its servers have in their environment and headers, unless our own entry has it too.
+func maskConfig(path string, data []byte, ours map[string]jsontree.Node) string {
 	text := string(data)
 	var secrets secret.Set
 	if file, err := config.Parse(path, data); err == nil {
 		for _, server := range file.Servers {
 			for _, settings := range []map[string]string{server.Source.Env, server.Source.Headers} {
 				for _, setting := range settings {
-					if !slices.Contains(ours, server.Label) && !strings.Contains(setting, "${") {
+					if !strings.Contains(ours[server.Label].Raw(), string(jsontree.Marshal(setting))) && !strings.Contains(setting, "${") {
 						secrets = secrets.With(setting)
 					}
 				}
 			}
 		}
 	}
-	for _, link := range address.FindAllString(text, -1) {
-		secrets = secrets.With(secret.InURL(link)...)
-	}
-	text = maskAfter(option, maskAfter(member, text))
+	text = maskAfter(option, maskAfter(member, userInfo.ReplaceAllString(text, "://"+secret.Masked+"@")))
 	return word.ReplaceAllStringFunc(secrets.Mask(text), func(found string) string {
 		if secret.IsValue(found) {
 			return secret.Masked

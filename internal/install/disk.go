@@ -58,7 +58,7 @@ func locate(path string) (spot, error) {
 	resolved = filepath.Join(parent.real, filepath.Base(absolute))
 	target, notLink := os.Readlink(resolved)
 	if notLink != nil {
-		return spot{path, resolved}, nil //nolint:nilerr // Nothing is there.
+		return spot{path, resolved}, nil // Nothing is there.
 	}
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(parent.real, target)

@@ -47,8 +47,8 @@ func (p *Plan) setEntry(r *record, at *place, file agents.File, entry jsontree.N
 	if err != nil {
 		return err
 	}
-	if slices.Contains(p.entries[c], at.Name) {
-		p.note("%s is another agent's config too, so its entry %q is in that agent's form.", c.path, at.Name)
+	if p.entries[c][at.Name].Exists() {
+		p.Notef("%s is another agent's config too, so its entry %q is in that agent's form.", c.path, at.Name)
 		at.Serves = ""
 		return nil
 	}
@@ -83,7 +83,10 @@ func (p *Plan) setEntry(r *record, at *place, file agents.File, entry jsontree.N
 		}
 	}
 	c.after, at.Config, at.Digest, at.Undo = text, file.Path, entryDigest(entry), undo
-	p.entries[c] = append(p.entries[c], at.Name)
+	if p.entries[c] == nil {
+		p.entries[c] = map[string]jsontree.Node{}
+	}
+	p.entries[c][at.Name] = entry
 	return nil
 }
 
@@ -112,7 +115,7 @@ func (p *Plan) removeEntry(r *record, at *place, file agents.File) error {
 	case err != nil || !present.Exists():
 		return err
 	case at.Undo.Found:
-		p.note("The entry %q stays in %s, where it was before the export.", at.Name, c.path)
+		p.Notef("The entry %q stays in %s, where it was before the export.", at.Name, c.path)
 		return nil
 	case entryDigest(present) != at.Digest:
 		p.conflict(fmt.Sprintf("the entry %q in %s has been edited", at.Name, c.path))
@@ -123,7 +126,7 @@ func (p *Plan) removeEntry(r *record, at *place, file agents.File) error {
 		if kept, undo, err = readKept(c, at.Name); err != nil {
 			return err
 		} else if kept.before == nil {
-			p.note("The entry that %q replaced in %s cannot be restored: it was kept where that export ran.", at.Name, c.path)
+			p.Notef("The entry that %q replaced in %s cannot be restored: it was kept where that export ran.", at.Name, c.path)
 		}
 		kept.after = nil
 		p.dropped = append(p.dropped, kept)

@@ -19,8 +19,7 @@ import (
 // Folder writes the skill to dir/<name>.
 func (p *Plan) Folder(dir string, skill *Skill) error {
 	p.adviseOn(skill, true)
-	_, err := p.folder(filepath.Join(dir, skill.Name), skill.tree(""))
-	return err
+	return p.folder(filepath.Join(dir, skill.Name), skill.tree(""))
 }
 
 // File writes a file that has no room for a mark of ours, and so replaces whatever is there.
@@ -123,7 +122,7 @@ func (p *Plan) Plugin(dir string, skill *Skill, withServer bool) error {
 		for _, option := range skill.Serving {
 			if option.Path != "" {
 				option.Value, _ = filepath.Abs(option.Path)
-				p.note("The plugin names %s by its absolute path, so it works on this machine only.", option.Path)
+				p.Notef("The plugin names %s by its absolute path, so it works on this machine only.", option.Path)
 			}
 			args = append(args, option.words()...)
 		}
@@ -132,8 +131,7 @@ func (p *Plan) Plugin(dir string, skill *Skill, withServer bool) error {
 			jsontree.Map{}.Add("$schema", pluginSchemas+"mcp.schema.json").Add("mcpServers", jsontree.Map{}.Add(skill.Name, server))))
 	}
 	p.adviseOn(skill, true)
-	_, err := p.folder(filepath.Join(dir, skill.Name), files)
-	return err
+	return p.folder(filepath.Join(dir, skill.Name), files)
 }
 
 // description returns the one in the front matter.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillet/skillet/internal/agents"
 )
@@ -44,7 +45,7 @@ func (p *Plan) Install(skill *Skill, scope agents.Scope, target Target) error {
 		return NoPlaceError{errors.Join(lacks...)}
 	}
 	for _, lack := range lacks {
-		p.note("%v.", lack)
+		p.Notef("%v.", lack)
 	}
 
 	at := r.place(skill.Name, agent.ID)
@@ -69,8 +70,7 @@ func (p *Plan) Install(skill *Skill, scope agents.Scope, target Target) error {
 func (p *Plan) installFolder(r *record, folder string, skill *Skill) error {
 	folder = filepath.FromSlash(folder)
 	r.creates(missingParents(folder)...)
-	_, err := p.folder(folder, skill.tree(""))
-	return err
+	return p.folder(folder, skill.tree(""))
 }
 
 // installEntry points the agent at the server itself where it can, and otherwise at `gen serve` of the skill's folder.
@@ -88,13 +88,12 @@ func (p *Plan) installEntry(r *record, at *place, file agents.File, agent agents
 		}
 	}
 	for _, notice := range notices {
-		p.note("%s: %s.", agent.Title, notice)
+		p.Notef("%s: %s.", agent.Title, strings.TrimPrefix(notice, agent.Title+" "))
 	}
 	if err := p.setEntry(r, at, file, entry); err != nil || served == "" || r.uses(served) {
 		return err
 	}
-	_, err := p.folder(filepath.FromSlash(served), nil)
-	return err
+	return p.folder(filepath.FromSlash(served), nil)
 }
 
 // Targets returns the agents that already have a skill, with what each has.
@@ -125,7 +124,7 @@ func (p *Plan) Remove(name string, scope agents.Scope) error {
 			continue
 		}
 		for _, folder := range at.folders() {
-			if _, err := p.folder(filepath.FromSlash(folder), nil); err != nil {
+			if err := p.folder(filepath.FromSlash(folder), nil); err != nil {
 				return err
 			}
 		}

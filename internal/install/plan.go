@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skillet/skillet/internal/agents"
+	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/mcp2skill"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -57,9 +58,6 @@ type Options struct {
 
 // A Plan is a set of changes that are made together.
 type Plan struct {
-	// Notes say what was left out, and what the user must still do.
-	Notes []string
-
 	// Conflicts name what only Force may replace. The plan includes their replacement, and must not be applied.
 	Conflicts []string
 
@@ -72,13 +70,16 @@ type Plan struct {
 	// kept and dropped are the private copies of entries that we replace, and of those that we restore.
 	kept, dropped []change
 
-	// entries has the names of those that are set or removed, by config.
-	entries map[*fileChange][]string
+	// entries has those that are set, by config and name.
+	entries map[*fileChange]map[string]jsontree.Node
+
+	// notes are of one agent or file, and needs hold for all.
+	notes, needs lines
 }
 
 // Begin returns an empty plan, which must be closed. Until then, the user's other plans wait.
 func Begin(ctx context.Context, options Options) (*Plan, error) {
-	p := &Plan{options: options, records: map[agents.Scope]*record{}, entries: map[*fileChange][]string{}}
+	p := &Plan{options: options, records: map[agents.Scope]*record{}, entries: map[*fileChange]map[string]jsontree.Node{}}
 	if options.Preview {
 		return p, nil
 	}
@@ -103,11 +104,20 @@ func (p *Plan) Close() {
 	}
 }
 
-func (p *Plan) note(format string, arguments ...any) {
-	if line := fmt.Sprintf(format, arguments...); !slices.Contains(p.Notes, line) {
-		p.Notes = append(p.Notes, line)
+// lines holds each line once.
+type lines []string
+
+func (l *lines) addf(format string, arguments ...any) {
+	if line := fmt.Sprintf(format, arguments...); !slices.Contains(*l, line) {
+		*l = append(*l, line)
 	}
 }
+
+// Notef adds to the notes.
+func (p *Plan) Notef(format string, arguments ...any) { p.notes.addf(format, arguments...) }
+
+// Notes say what was left out, and what the user must still do.
+func (p *Plan) Notes() []string { return slices.Concat(p.notes, p.needs) }
 
 func (p *Plan) conflict(reason string) {
 	if reason != "" && !p.options.Force && !slices.Contains(p.Conflicts, reason) {
@@ -131,28 +141,28 @@ func (p *Plan) file(path string) (*fileChange, error) {
 	return c, err
 }
 
-// folder is [Plan.file] for a folder that is to hold the given files of ours.
-func (p *Plan) folder(path string, files tree) (*folderChange, error) {
+// folder plans that a folder holds the given files of ours, once for all the names that it has.
+func (p *Plan) folder(path string, files tree) error {
 	at, err := locate(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if i := slices.IndexFunc(p.folders, func(c *folderChange) bool { return c.real == at.real }); i >= 0 {
-		return p.folders[i], nil
+	if slices.ContainsFunc(p.folders, func(c *folderChange) bool { return c.real == at.real }) {
+		return nil
 	}
 	if !p.options.Preview {
 		_ = os.Rename(at.aside(), at.real) // It succeeds only where a process was killed between two renames.
 	}
 	c, err := readFolder(at, files, p.options.Force)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.folders = append(p.folders, c)
 	p.conflict(c.conflict())
 	if len(files) == 0 && len(c.foreign) > 0 {
-		p.note("%s stays, for the files in it that skillet did not write, such as %s.", path, c.foreign[0])
+		p.Notef("%s stays, for the files in it that skillet did not write, such as %s.", path, c.foreign[0])
 	}
-	return c, nil
+	return nil
 }
 
 // changes has an order that is safe to interrupt: no entry is replaced before it is kept,
