@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
 	{"internal/configedit", "internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},
-	{"openapi2mcp", "mcp2skill", "internal/searchmode"},
+	{"openapi2mcp", "mcp2skill", "internal/searchmode", "skillspec/lint"},
 	{"internal/install", "internal/ownskill", "internal/source"},
 	{"internal/cli", "internal/corpus", "internal/bench"},
 	{"cmd/skillet", "examples/agent"},
