@@ -28,6 +28,7 @@ type File struct {
 	Profiles map[string]selector.Filter
 	Policy   []Rule
 	Audit    Audit
+	Door     Door
 	Lint     jsontree.Node // The linter checks it.
 }
 
@@ -53,6 +54,10 @@ type Server struct {
 	AllowExternalRefs, Mock bool
 
 	CAFile, ClientCert, ClientKey string
+
+	Supervision Supervision
+	Trust       Trust
+	Isolation   Isolation
 
 	// Err, which starts with "path:line", says why an entry of an agent's config is unreadable. Its Source is then empty.
 	Err error

@@ -23,6 +23,7 @@ func (f *File) keys() keys {
 		"profiles": members(f.addProfile),
 		"policy":   each(f.addRule),
 		"audit":    keys{"dir": f.path(&f.Audit.Dir)}.read,
+		"http":     f.Door.keys(f).read,
 		"lint":     func(node jsontree.Node) error { f.Lint = node; return nil },
 	}
 }
@@ -35,20 +36,20 @@ func (f *File) serverKeys(s *Server, kind string) keys {
 		"client_cert": f.path(&s.ClientCert),
 		"client_key":  f.path(&s.ClientKey),
 	}
-	return merged(filterKeys(&s.Filter), keys{
+	return merged(filterKeys(&s.Filter), s.Supervision.keys(f), s.Trust.keys(f), keys{
 		"name":      text(&s.Name),
 		"category":  text(&s.Category),
 		"enabled":   boolean(&s.Enabled),
 		"transport": text(&s.Source.Transport),
 		"timeout":   duration(&s.Timeout),
 	}, map[string]keys{
-		"command": {
+		"command": merged(s.Isolation.keys(f), keys{
 			"command":     text(&s.Source.Command),
 			"args":        arguments(&s.Source.Args),
 			"env":         pairs(&s.Source.Env, envSyntax),
 			"inherit_env": boolean(&s.Source.InheritEnv),
 			"cwd":         text(&s.Source.Dir),
-		},
+		}),
 		"url": merged(remote, keys{
 			"url": address(&s.Source.URL),
 		}),

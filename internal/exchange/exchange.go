@@ -5,7 +5,9 @@ package exchange
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"net/http"
 
 	"github.com/skillet/skillet/internal/jq"
 	"github.com/skillet/skillet/skillspec"
@@ -15,6 +17,12 @@ import (
 type Exchange struct {
 	// Caller identifies who is calling, where the transport can tell.
 	Caller string
+
+	// RequestID is the caller's id for the request, and Traceparent its W3C trace context.
+	RequestID, Traceparent string
+
+	// Forward holds the caller's own credentials for upstream, by the name of the source that may have them.
+	Forward map[string]http.Header
 
 	// Filter selects from the result. Whoever holds results to a size applies it first.
 	Filter *jq.Program
@@ -28,6 +36,9 @@ type Exchange struct {
 
 	// Ask, if set, answers a server's request for input, such as elicitation/create, with that request's result.
 	Ask func(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error)
+
+	// Notify, if set, is told any other notification that a server sends during the call, such as a log message.
+	Notify func(method string, params json.RawMessage)
 
 	// Sent, if set, is shown what is sent, with secrets masked. With DryRun, it is only shown.
 	Sent   func(request string)
@@ -55,4 +66,30 @@ func From(ctx context.Context) *Exchange {
 func Open(ctx context.Context) (context.Context, *Exchange) {
 	e := From(ctx)
 	return context.WithValue(ctx, key{}, e), e
+}
+
+// ErrInputPending is what Ask gives when the question goes out as the call's result. The
+// call must end with this error; the caller makes it again with the answer, which Ask then gives.
+var ErrInputPending = errors.New("the caller has been asked for input")
+
+// ErrCannotAsk is what Ask gives when the client lacks the capability.
+var ErrCannotAsk = errors.New("the client cannot be asked for input")
+
+// An Origin is what the door has learnt of an HTTP request. Each call in the request starts its exchange from it.
+type Origin struct {
+	Caller, Traceparent string
+	Forward             map[string]http.Header
+}
+
+type originKey struct{}
+
+// WithOrigin returns a request's context with its origin.
+func WithOrigin(ctx context.Context, origin Origin) context.Context {
+	return context.WithValue(ctx, originKey{}, origin)
+}
+
+// OriginOf returns the zero Origin for a request that came through no door.
+func OriginOf(ctx context.Context) Origin {
+	origin, _ := ctx.Value(originKey{}).(Origin)
+	return origin
 }

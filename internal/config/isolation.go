@@ -1,0 +1,6 @@
+package config
+
+// Isolation confines a server that is started as a command.
+type Isolation struct{}
+
+func (*Isolation) keys(*File) keys { return keys{} }
