@@ -1,4 +1,4 @@
-// Package provider knows what model providers accept as a tool, and lowers MCP tools to that.
+// Package provider knows what model providers and MCP clients accept as a tool, and lowers MCP tools to that.
 package provider
 
 import (
@@ -31,6 +31,12 @@ type Limits struct {
 	// NoLookaround refuses patterns that need a backtracking engine.
 	NoLookaround bool
 
+	// NeedsItems refuses an array without items, and NeedsProperties a root without properties.
+	NeedsItems, NeedsProperties bool
+
+	// Needs2020 refuses a schema that is not valid in JSON Schema 2020-12, whatever dialect it names.
+	Needs2020 bool
+
 	// BareRefs refuses keywords beside a $ref.
 	BareRefs bool
 
@@ -39,6 +45,9 @@ type Limits struct {
 
 	// Strict is set if every object must be closed, and require all its properties.
 	Strict *Strict
+
+	// Client is set for a program that hands the tools of MCP servers to a provider.
+	Client *Client
 
 	// request lays definitions out as a request's tools. It is nil for a consumer that is not a format.
 	request func([]function) []any
@@ -69,12 +78,13 @@ func Table() []Limits {
 		{
 			Name: "openai", Checked: checked, request: chatTools, // Chat Completions
 			NamePattern: plainName, MaxName: 64, MaxDescription: 1024, MaxTools: 128,
-			RefusedAtRoot: openAIRoot, NoLookaround: true,
+			RefusedAtRoot: openAIRoot, NoLookaround: true, NeedsItems: true, NeedsProperties: true,
 		},
 		{
 			Name: "openai-strict", Checked: checked, request: strictChatTools,
 			NamePattern: plainName, MaxName: 64, MaxDescription: 1024, MaxTools: 128, MaxDepth: 10,
-			RefusedAtRoot: openAIRoot, NoLookaround: true, BareRefs: true,
+			RefusedAtRoot: openAIRoot, NoLookaround: true, NeedsItems: true, NeedsProperties: true, BareRefs: true,
+			// These two lists have not been checked against the vendor's documents.
 			Keywords: []string{
 				"type", "title", "description", "enum", "const", "anyOf", "$ref", "$defs",
 				"properties", "required", "additionalProperties", "items", "minItems", "maxItems",
@@ -89,17 +99,34 @@ func Table() []Limits {
 		{
 			Name: "anthropic", Checked: checked, request: messagesTools,
 			NamePattern: plainName, ArgumentPattern: anthropicKey, MaxName: 128, MaxTools: 10_000,
-			RefusedAtRoot: combinators,
+			RefusedAtRoot: combinators, Needs2020: true,
 		},
 		{
 			Name: "gemini", Checked: checked, request: geminiTools, // parametersJsonSchema; parameters takes far less
 			NamePattern: regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.:-]*$`), MaxName: 128, MaxTools: 512, MaxDepth: 32,
-			BareRefs: true, NoRequiredCycles: true,
+			BareRefs: true, NoRequiredCycles: true, NeedsItems: true,
 		},
 		{
 			Name: "bedrock", Checked: checked, request: converseTools, // The model's own rules apply too: these are Anthropic's.
 			NamePattern: plainName, ArgumentPattern: anthropicKey, MaxName: 64,
-			RefusedAtRoot: combinators,
+			RefusedAtRoot: combinators, Needs2020: true,
+		},
+		{
+			Name: "claude-code", Checked: checked, // It cut descriptions at 2 KB until 2026-11.
+			ArgumentPattern: anthropicKey, MaxDescription: 4096, RefusedAtRoot: combinators, Needs2020: true,
+			Client: &Client{Prefix: "mcp__", Separator: "__", MaxName: 128, Overlong: Dropped, NoTrueSchemas: true},
+		},
+		{
+			Name: "cursor", Checked: checked, // Server and tool together must stay under 60.
+			Client: &Client{Separator: ":", MaxName: 60, Overlong: Hashed},
+		},
+		{
+			Name: "vscode", Checked: checked, MaxTools: 128, NeedsItems: true,
+			Client: &Client{Prefix: "mcp_", Separator: "_", MaxPrefix: 18, Replaced: ".", MaxName: 64, Overlong: Cut},
+		},
+		{
+			Name: "codex", Checked: checked,
+			Client: &Client{Prefix: "mcp__", Separator: "__", Replaced: ".-:/ ", MaxName: 128, Overlong: Hashed, MaxSchemaBytes: 5000},
 		},
 	}
 }
