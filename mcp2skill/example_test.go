@@ -31,3 +31,27 @@ func ExampleInspect() {
 	fmt.Println(skill.Name, skill.Source.Transport, len(skill.Tools), server.Close())
 	// Output: bookshop http 10 <nil>
 }
+
+func ExampleFiles() {
+	ctx := context.Background()
+	api, err := openapi2mcp.Load(ctx, "../testdata/bookshop.yaml", openapi2mcp.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	skill, _, err := mcp2skill.Inspect(ctx, api)
+	if err != nil {
+		log.Fatal(err)
+	}
+	name, files, err := mcp2skill.Files(skill, mcp2skill.FileOptions{Name: "shop"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, file := range files {
+		fmt.Println(name + "/" + file.Path)
+	}
+	// Output:
+	// shop/SKILL.md
+	// shop/skill.json
+	// shop/references/books.md
+	// shop/references/orders.md
+}

@@ -89,3 +89,36 @@ func TestAnExampleMeetsTheRulesOfItsBody(t *testing.T) {
 		t.Error(texts)
 	}
 }
+
+func TestTheDescriptionIsASentence(t *testing.T) {
+	const phrase = "Acme's official OpenAPI spec + extras"
+	long := "Keeps " + strings.Repeat("many ", 30) + "notes."
+	for _, test := range []struct{ title, about, name, want string }{
+		{"The Notes API", "Keeps notes", "", "Calls the Notes API. Keeps notes. Use when a task involves Notes: list notes."},
+		{"Notes", long + " " + long, "", "Calls the Notes API. " + long + " Use when a task involves Notes: list notes."},
+		{phrase, "", "", `Calls the API "` + phrase + `". Use when a task involves list notes.`},
+		{phrase, "", "acme-api", "Calls the acme API. Use when a task involves acme: list notes."},
+	} {
+		document := fmt.Sprintf(`{"openapi":"3.1.0","info":{"title":%q,"description":%q},"paths":{"/a":{"get":{"operationId":"listNotes"}}}}`, test.title, test.about)
+		skill, _, err := mcp2skill.Inspect(t.Context(), must(openapi2mcp.Parse(t.Context(), "api.json", []byte(document), openapi2mcp.Options{})))
+		must(0, err)
+		_, files, err := mcp2skill.Files(skill, mcp2skill.FileOptions{Name: test.name})
+		must(0, err)
+		var front map[string]string
+		if must(0, yaml.Unmarshal([]byte(strings.Split(string(files[0].Data), "---")[1]), &front)); front["description"] != test.want {
+			t.Errorf("got  %s\nwant %s", front["description"], test.want)
+		}
+	}
+}
+
+func TestAToolThatNeedsATaskHasNoExample(t *testing.T) {
+	skill := &skillspec.Skill{Name: "lab"}
+	must(0, json.Unmarshal([]byte(`[{"name":"a","inputSchema":{"type":"object"},"execution":{"taskSupport":"required"}},
+		{"name":"quick","inputSchema":{"type":"object"},"execution":{"taskSupport":"optional"}}]`), &skill.Tools))
+	_, files, err := mcp2skill.Files(skill, mcp2skill.FileOptions{})
+	must(0, err)
+	text := string(files[0].Data) + string(files[2].Data)
+	if strings.Contains(text, "skillet call . a\n") || strings.Count(text, "skillet call . quick\n") != 2 || strings.Count(text, "only as an MCP task") != 1 {
+		t.Error(text)
+	}
+}

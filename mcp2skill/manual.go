@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/textfile"
@@ -38,7 +39,7 @@ func (w *writer) title() string { return cmp.Or(inline(w.Source.Title, 80), w.Sk
 var (
 	sentenceEnd = regexp.MustCompile(`[.!?。…]\s*$`)
 	wordBreak   = regexp.MustCompile(`([a-z0-9])([A-Z])|[_./-]+`)
-	kindSuffix  = regexp.MustCompile(`(?i)([ -]+(api|mcp|server))+$`)
+	titleEnds   = regexp.MustCompile(`(?i)^the +|([ -]+(api|mcp|server))+$`)
 	notProse    = regexp.MustCompile("-{3,}|[<>`*#]|&lt;")
 )
 
@@ -48,21 +49,39 @@ func inWords(name string) string {
 
 // description says what the skill is for and when to use it. It is all that an agent sees until it picks the skill.
 func (w *writer) description() string {
-	text := w.FileOptions.Description
-	if text == "" {
-		purpose := headline(w.Skill.Description)
-		if purpose != "" && !sentenceEnd.MatchString(purpose) {
-			purpose += "."
-		}
-		kind := "Runs the tools of the %s MCP server."
-		if w.api != nil {
-			kind = "Calls the %s API."
-		}
-		subject := kindSuffix.ReplaceAllString(w.title(), "")
-		text = fmt.Sprintf(kind+" %s Use when a task involves %s%s.", subject, purpose, subject, w.topics())
-	}
+	text := cmp.Or(w.FileOptions.Description, w.draftDescription())
 	// Readers of front matter stop at any three hyphens, and Claude refuses tags.
 	return clip(strings.Join(strings.Fields(notProse.ReplaceAllString(plain(text), " ")), " "), 1000)
+}
+
+// draftDescription builds its sentences around the title if that is a name, and quotes one that is a phrase.
+func (w *writer) draftDescription() string {
+	const wordsInAName = 3
+	verb, kind := "Runs the tools of", "MCP server"
+	if w.api != nil {
+		verb, kind = "Calls", "API"
+	}
+	subject, topics := titleEnds.ReplaceAllString(w.title(), ""), w.topics()
+	if len(strings.Fields(subject)) > wordsInAName && w.Skill.Name != naming.Slug(w.Source.Title) {
+		subject = titleEnds.ReplaceAllString(inWords(w.Skill.Name), "")
+	}
+	if len(strings.Fields(subject)) > wordsInAName {
+		return fmt.Sprintf(`%s the %s "%s". %s Use when a task involves %s.`, verb, kind, w.title(), w.purpose(), cmp.Or(topics, "it"))
+	}
+	return fmt.Sprintf("%s the %s %s. %s Use when a task involves %s.", verb, subject, kind, w.purpose(), strings.TrimSuffix(subject+": "+topics, ": "))
+}
+
+// purpose returns the start of the source's own description, as whole sentences where they fit.
+func (w *writer) purpose() string {
+	text := headline(w.Skill.Description)
+	if strings.HasSuffix(text, "…") {
+		paragraph, _, _ := strings.Cut(plain(w.Skill.Description), "\n\n")
+		text = strings.TrimSuffix(clip(strings.Join(strings.Fields(paragraph), " "), 240), " …")
+	}
+	if text != "" && !sentenceEnd.MatchString(text) {
+		text += "."
+	}
+	return text
 }
 
 // topics lists the groups of a large source, and the tools of a small one, in words.
@@ -81,12 +100,13 @@ func (w *writer) topics() string {
 	text := ""
 	for _, name := range names {
 		if words := inWords(name); len(text)+len(words) > room {
-			return ": " + text[min(len(text), len(", ")):] + " and more"
+			text += " and more"
+			break
 		} else if words != "" {
 			text += ", " + words
 		}
 	}
-	return strings.Replace(text, ",", ":", 1)
+	return strings.TrimLeft(text, ", ")
 }
 
 func (w *writer) variables() string {
@@ -127,7 +147,7 @@ func (w *writer) showcase() (name, example string) {
 	}
 	for _, tool := range slices.SortedStableFunc(slices.Values(w.chapters[0].Tools), func(a, b *skillspec.Summary) int { return cmp.Compare(cost(a), cost(b)) }) {
 		if d, err := w.detail(tool.Name); err == nil {
-			if example = w.example(d); example != "" && len(example) < 300 {
+			if example = w.example(d); example != "" && len(example) < 300 && !needsTask(d) {
 				return tool.Name, example
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -153,13 +152,12 @@ func (w *writer) remote(kind string, source skillspec.Source) {
 	w.add(w.Shape.Required, slices.Compact(slices.Sorted(slices.Values(w.used))))
 }
 
-// reference matches the notation of package expand: an escape, or a variable and its default.
-var reference = regexp.MustCompile(`\$\$\{|\$\{(` + identifier + `)(:-[^}]*)?\}`)
-
 // soleVariable returns V if text is ${V} or ${V:-}, and otherwise "".
 func soleVariable(text string) string {
-	if parts := reference.FindStringSubmatch(text); parts != nil && parts[0] == text && len(parts[2]) <= len(":-") {
-		return parts[1]
+	for _, name := range expand.Variables(text) {
+		if text == "${"+name+"}" || text == "${"+name+":-}" {
+			return name
+		}
 	}
 	return ""
 }
@@ -167,32 +165,32 @@ func soleVariable(text string) string {
 // text rewrites text in the agent's notation. No agent has an escape, so
 // it fails where reading the result would find a variable in plain text.
 func (w *writer) text(place, text string) string {
-	written := reference.ReplaceAllStringFunc(text, func(match string) string {
-		parts := reference.FindStringSubmatch(match)
-		name, fallback := parts[1], parts[2]
-		if name == "" {
-			return "${"
-		}
-		w.used = append(w.used, name)
-		switch {
-		case w.Variables == 0:
-			w.fail("this agent cannot fill in the variable %s in %s", name, place)
-		case w.Variables&(Braces|RemoteOnly) == Braces:
-			return match
-		case len(fallback) > len(":-"):
-			w.fail("this agent cannot give the variable %s a default in %s", name, place)
-		case w.Variables&EnvPrefix != 0:
-			return "${env:" + name + "}"
-		case w.Variables&BareEnvPrefix != 0:
-			return "{env:" + name + "}"
-		}
-		return "${" + name + "}"
-	})
+	w.used = append(w.used, expand.Variables(text)...)
+	written := strings.ReplaceAll(text, "$${", "${")
+	if w.Variables&(Braces|RemoteOnly) != Braces { // The notation is not ours, and has no defaults.
+		written, _ = expand.Text(text, func(name string) string { return w.reference(place, text, name) }) // None is unset.
+	}
 	read, err := translator{notation: w.Variables}.translate(written)
 	if err != nil || marked(read) != marked(text) {
 		w.fail("this agent would take plain text in %s for a variable", place)
 	}
 	return written
+}
+
+// reference returns the agent's notation for a variable of text.
+func (w *writer) reference(place, text, name string) string {
+	opening := "${" + name + ":-"
+	switch {
+	case w.Variables == 0:
+		w.fail("this agent cannot fill in the variable %s in %s", name, place)
+	case strings.Count(text, opening) > strings.Count(text, opening+"}"):
+		w.fail("this agent cannot give the variable %s a default in %s", name, place)
+	case w.Variables&EnvPrefix != 0:
+		return "${env:" + name + "}"
+	case w.Variables&BareEnvPrefix != 0:
+		return "{env:" + name + "}"
+	}
+	return "${" + name + "}"
 }
 
 // marked returns what text expands to if each variable holds a mark of its own.

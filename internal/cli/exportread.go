@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -17,10 +18,14 @@ import (
 	"github.com/skillet/skillet/internal/provider"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
+	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/mcp2skill"
 	"github.com/skillet/skillet/skillspec"
 )
+
+// longName is the length past which a title is more likely a phrase than a name.
+const longName = 30
 
 // An export is what one source becomes: a skill or, for a provider, a name and function definitions.
 type export struct {
@@ -131,15 +136,24 @@ func (c *exportCommand) filter(set *source.Set, s *source.Source) selector.Filte
 // pick returns the tools of a source that are to be exported, or nil if the filter leaves none.
 func (c *exportCommand) pick(command *cobra.Command, set *source.Set, s *source.Source) (skillspec.Toolset, error) {
 	all, err := s.Tools(command.Context())
-	if err != nil {
-		return nil, err
-	}
 	filter := c.filter(set, s)
 	if len(all) > 0 && !slices.ContainsFunc(all, func(tool skillspec.Summary) bool { return filter.Admits(&tool) }) {
 		command.PrintErrln("warning: no tool of", s.Name, "is selected, so it is not exported")
 		return nil, nil
 	}
+	if err = cmp.Or(refuseGuarded(s), err); err != nil {
+		return nil, err
+	}
 	return filter.Apply(s), nil
+}
+
+// refuseGuarded keeps an export from reaching a source without the guards that its config entry asks for.
+func refuseGuarded(s *source.Source) error {
+	if reflect.ValueOf(s.Isolation).IsZero() && reflect.ValueOf(s.Trust).IsZero() {
+		return nil
+	}
+	return errors.New("an export cannot carry an entry's sandbox, container or untrusted setting; serve the config instead: " +
+		shell.Join([]string{"skillet", "gen", "serve", s.Location}))
 }
 
 // convert returns nil for a source that is an export already.
@@ -160,6 +174,9 @@ func (c *exportCommand) convert(command *cobra.Command, s *source.Source, tools 
 	install.Anchor(&skill.Source, scopeNamed(c.scope))
 	if e.Name, e.Files, err = mcp2skill.Files(skill, mcp2skill.FileOptions{Name: c.source.Name, Description: c.description}); err != nil {
 		return nil, err
+	}
+	if c.source.Name == "" && len(e.Name) > longName && e.Name == naming.Slug(skill.Source.Title) {
+		command.PrintErrf("warning: the name %s comes from the title, and some agents show the model nothing else; give a short one with --name\n", e.Name)
 	}
 	// Even a filter that admits all of today's tools must hold for tomorrow's.
 	e.Filtered = len(s.Filter.Include)+len(s.Filter.Exclude)+len(c.source.include)+len(c.source.exclude) > 0 || s.Filter.ReadOnly || c.source.Filter.ReadOnly

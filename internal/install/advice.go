@@ -1,6 +1,7 @@
 package install
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillet/skillet/internal/agents"
+	"github.com/skillet/skillet/skillspec"
 )
 
 // advise notes what the user must still do before the agent can use the skill.
@@ -30,13 +32,13 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 	}
 	p.adviseOn(skill, target.Skill)
 	if r.scope == agents.Project {
-		paths := slices.Concat([]string{skill.Source.Command, skill.Source.Dir}, skill.Source.Args)
+		paths := launchSettings(&skill.Source)
 		for _, option := range skill.Serving {
 			if option.Path != "" && target.MCP {
 				paths = append(paths, fit(option.Path, r.scope))
 			}
 		}
-		if slices.ContainsFunc(paths, filepath.IsAbs) {
+		if slices.ContainsFunc(paths, holdsAbsolutePath) {
 			p.needs.addf("%s was given an absolute path, which the project's files now hold; it may not exist on other machines.", skill.Name)
 		}
 		if r.file.before == nil {
@@ -47,7 +49,7 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 
 // adviseOn notes what a skill needs wherever it is put. Its commands are used, or only its server.
 func (p *Plan) adviseOn(skill *Skill, commands bool) {
-	if unset := slices.DeleteFunc(slices.Clone(skill.Source.Variables), func(name string) bool { return os.Getenv(name) != "" }); len(unset) > 0 {
+	if unset := missingVariables(&skill.Source); len(unset) > 0 {
 		p.needs.addf("Set the variables that %s needs where the agent starts: %s.", skill.Name, strings.Join(unset, ", "))
 	}
 	for _, option := range skill.Serving {
@@ -55,6 +57,26 @@ func (p *Plan) adviseOn(skill *Skill, commands bool) {
 			p.needs.addf("The commands in the skill %s run without %s, which only an MCP entry keeps (--as mcp).", skill.Name, option.Flag)
 		}
 	}
+}
+
+func launchSettings(source *skillspec.Source) []string {
+	return slices.AppendSeq(slices.Concat([]string{source.Command, source.Dir}, source.Args), maps.Values(source.Env))
+}
+
+// holdsAbsolutePath looks at the value of --flag=value too.
+func holdsAbsolutePath(setting string) bool {
+	_, value, _ := strings.Cut(setting, "=")
+	return filepath.IsAbs(setting) || filepath.IsAbs(value)
+}
+
+// missingVariables returns those that are not set, and have no default to fall back on.
+func missingVariables(source *skillspec.Source) []string {
+	settings := strings.Join(slices.AppendSeq(append(launchSettings(source), source.URL), maps.Values(source.Headers)), "\n")
+	return slices.DeleteFunc(slices.Clone(source.Variables), func(name string) bool {
+		opening := "${" + name + ":-"
+		hasDefault := strings.Count(settings, opening) > strings.Count(settings, opening+"}")
+		return os.Getenv(name) != "" || hasDefault && !strings.Contains(settings, "${"+name+"}")
+	})
 }
 
 // trustStep returns what keeps an agent from reading a project's files until the user agrees.

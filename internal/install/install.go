@@ -34,7 +34,11 @@ func (p *Plan) Install(skill *Skill, scope agents.Scope, target Target) error {
 	file, hasConfig := agent.Config(scope, "")
 	var lacks []error
 	if target.Skill && skills == "" {
-		target.Skill, lacks = false, append(lacks, fmt.Errorf("%s reads no skills from disk; upload what --format zip writes, or use --as mcp --scope user", agent.Title))
+		other := ", or use --as mcp --scope user"
+		if target.MCP && hasConfig {
+			other = ""
+		}
+		target.Skill, lacks = false, append(lacks, fmt.Errorf("%s reads no skills from disk; upload what --format zip writes%s", agent.Title, other))
 	}
 	if target.MCP && !hasConfig {
 		target.MCP, lacks = false, append(lacks, fmt.Errorf("%s has no MCP config in a project; use --scope user", agent.Title))

@@ -99,7 +99,7 @@ type lowering struct {
 
 // lose records a loss, once however often it happens in the tool.
 func (l *lowering) lose(rule string, severity skillspec.Severity, format string, args ...any) {
-	loss := skillspec.Finding{Rule: rule, Severity: severity, Tool: l.tool, Message: l.tool + ": " + fmt.Sprintf(format, args...)}
+	loss := skillspec.Finding{Rule: rule, Severity: severity, Tool: l.tool, Message: fmt.Sprintf(format, args...)}
 	if !slices.Contains(l.losses, loss) {
 		l.losses = append(l.losses, loss)
 	}
