@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"internal/configedit", "internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},
 	{"openapi2mcp", "mcp2skill", "internal/searchmode", "skillspec/lint"},
-	{"internal/install", "internal/ownskill", "internal/source"},
+	{"internal/install", "internal/ownskill", "internal/source", "internal/drift", "internal/report"},
 	{"internal/cli", "internal/corpus", "internal/bench"},
 	{"cmd/skillet", "examples/agent"},
 }

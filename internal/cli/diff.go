@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/drift"
+	reports "github.com/skillet/skillet/internal/report"
+	"github.com/skillet/skillet/internal/source"
+)
+
+type diffCommand struct {
+	source sourceFlags
+	output findingFlags
+}
+
+func newDiff() *cobra.Command {
+	var c diffCommand
+	command := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show how two sources differ, and fail on what breaks their callers",
+		Long: `Compare the tools of two sources. A removed or renamed tool, a new required argument, a removed
+argument, a narrowed schema and a read-only tool that now writes are errors. Changed descriptions
+are warnings. Options for sources apply to both.` + sourceHelp,
+		Example: `  skillet diff released.yaml openapi.yaml
+  skillet diff approved.json --fail-on warning -- npx -y @modelcontextprotocol/server-memory`,
+		RunE: c.run,
+	}
+	c.source.register(command)
+	c.output.register(command)
+	return command
+}
+
+func (c *diffCommand) run(command *cobra.Command, args []string) error {
+	named, _ := allSources(command, args) // They are counted below.
+	sides := named.each()
+	if len(sides) != 2 {
+		return usagef("give two sources, OLD and NEW, not %d", len(sides))
+	}
+	var sets [2]*source.Set
+	for i, side := range sides {
+		set, err := c.source.open(command, side)
+		if err != nil {
+			return err
+		}
+		defer set.Close()
+		sets[i] = set
+		// The tools of a server that is down must not count as removed.
+		if _, err := list(command, set); err != nil {
+			return err
+		}
+		for _, s := range set.Sources {
+			if _, err := s.Tools(command.Context()); err != nil {
+				return fmt.Errorf("%s: %w", s.Name, err)
+			}
+		}
+	}
+	byName := len(sets[0].Sources) > 1 || len(sets[1].Sources) > 1
+	findings, err := drift.Compare(command.Context(), versionOf(sets[0], byName), versionOf(sets[1], byName))
+	if err != nil {
+		return err
+	}
+	return c.output.finish(command, &reports.Report{Findings: findings, Rules: drift.Rules()})
+}
+
+// each returns the sources one by one.
+func (a sourceArguments) each() (all []sourceArguments) {
+	for _, location := range a.locations {
+		all = append(all, sourceArguments{locations: []string{location}})
+	}
+	if len(a.server) > 0 {
+		all = append(all, sourceArguments{server: a.server})
+	}
+	return all
+}
+
+func versionOf(set *source.Set, byName bool) drift.Version {
+	v := drift.Version{Tools: set, Instructions: map[string]string{}}
+	for _, s := range set.Sources {
+		name := ""
+		if byName {
+			name = s.Name
+		}
+		if text := s.About().Instructions; text != "" || s.Source().Transport != "" {
+			v.Instructions[name] = text
+		}
+	}
+	return v
+}
