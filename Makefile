@@ -25,6 +25,13 @@ lint: $(LINT) $(PACKAGES)
 	$(LINT) run --allow-parallel-runners ./...
 	interop/node_modules/.bin/tsc --project interop
 
+# Our own linter, on the example API and a skill made from it. Apart, since their tools share names.
+.PHONY: lint-examples
+lint-examples: build
+	./skillet lint testdata/bookshop.yaml --fail-on warning
+	skills=$$(mktemp -d) && trap 'rm -r "$$skills"' EXIT && \
+		./skillet skill export testdata/bookshop.yaml --out "$$skills" && ./skillet lint "$$skills"/* --fail-on warning
+
 # Third-party programs against the real binary. Linux only; see interop/main_test.go.
 interop: $(PACKAGES) $(AGENTS) $(NODE22)
 	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
