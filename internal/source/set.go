@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
+	"github.com/skillet/skillet/internal/supervise"
 	"github.com/skillet/skillet/openapi2mcp"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -35,6 +37,26 @@ type Options struct {
 
 	// Merging applies to several sources. Its Changed is also called when a server's own lists change.
 	Merging gateway.Options
+
+	// Serving is for a set that lives long. Its sources are watched and started again, their lists
+	// are refreshed in the background, and tools that would break a client are dropped.
+	Serving bool
+
+	// Warn, if set, is told when a source that is served fails or recovers, or a later list loses a tool.
+	Warn func(line string)
+
+	// Previous is the set that this one is to replace. Servers whose entry has not changed
+	// are shared with it, and end when both sets are closed.
+	Previous *Set
+
+	// Limiter counts calls against each source's rate limit. The default is in memory.
+	Limiter supervise.Limiter
+
+	// Trace is shown each protocol message of each MCP server, with secrets masked.
+	Trace func(source string, sent bool, message []byte)
+
+	// Notified is told the notifications of MCP servers that belong to no call.
+	Notified func(method string, params json.RawMessage)
 }
 
 // A Set is the sources of one command, as one toolset.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/supervise"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -84,6 +85,17 @@ func (s *Source) Failure() error {
 		return o.err
 	}
 	return nil
+}
+
+// Health says how the source is doing. It never waits.
+func (s *Source) Health() supervise.Health {
+	switch o := s.opened.Load(); {
+	case o == nil:
+		return supervise.Health{State: supervise.Starting}
+	case o.err != nil:
+		return supervise.Health{State: supervise.Down, Err: o.err}
+	}
+	return supervise.Health{State: supervise.Ready}
 }
 
 // Unwrap returns nil until the source is open.
