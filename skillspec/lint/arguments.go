@@ -1,0 +1,153 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/naming"
+	"github.com/skillet/skillet/internal/nearest"
+	"github.com/skillet/skillet/internal/provider"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/internal/secret"
+	"github.com/skillet/skillet/skillspec"
+)
+
+func argumentRules() []Rule {
+	return []Rule{{
+		ID: "argument-name", Severity: skillspec.Error, tool: checkArgumentNames,
+		Reason:  "Anthropic refuses a request, and Claude Code drops the tool, unless each top-level argument matches `^[A-Za-z0-9_.-]{1,64}$`.",
+		Example: "`ids[]` or `filter[name]`",
+	}, {
+		ID: "required-unknown", Severity: skillspec.Warning, tool: checkRequired,
+		Reason:  "A model cannot know what to send for a name that is required but not declared, and some clients remove it.",
+		Example: "`\"required\": [\"orderId\"]` beside the one property `order_id`.",
+	}, {
+		ID: "default-invalid", Severity: skillspec.Warning, tool: checkDefaults,
+		Reason:  "Models copy defaults, and the call then fails. A default of `null` is let be, since generators write it for \"none\".",
+		Example: "`{\"enum\": [\"asc\", \"desc\"], \"default\": \"up\"}`",
+	}, {
+		ID: "credential-argument", Severity: skillspec.Warning, tool: checkCredentials,
+		Reason:  "A credential that is an argument passes through the model, its provider and every log of the conversation.",
+		Example: "An argument `api_key`.",
+	}, {
+		ID: "argument-undescribed", Severity: skillspec.Warning, OptIn: true, tool: checkArgumentsDescribed,
+		Reason:  "A model has only the name from which to guess an argument's meaning, unit and form.",
+		Example: "`\"since\": {\"type\": \"string\"}`",
+	}}
+}
+
+func checkArgumentNames(p *pass, t *tool) {
+	if t.operation != nil { // Conversion renames them.
+		return
+	}
+	for _, argument := range t.arguments() {
+		if targets := p.targetsThat(func(l *provider.Limits) bool { return !l.TakesArgument(argument.name) }); targets != "" {
+			p.report(t.atPart(argument, ""), "%s of %s has a name that is refused by %s; call it %q", argument, t.Name, targets, naming.Argument(argument.name))
+		}
+	}
+}
+
+func checkRequired(p *pass, t *tool) {
+	for _, part := range t.parts {
+		required, properties := part.Get("required"), part.Get("properties")
+		if required.Kind() != jsontree.Array || !declaresAll(part) {
+			continue
+		}
+		var unknown, declared []string
+		for _, name := range required.Texts() {
+			if !properties.Get(name).Exists() {
+				unknown = append(unknown, name)
+			}
+		}
+		if len(unknown) == 0 {
+			continue
+		}
+		for name := range properties.Members() {
+			declared = append(declared, name)
+		}
+		p.report(t.atPart(part, "required"), "%s of %s requires %.200s, which it does not declare%s; add the property, or take the name out of required",
+			part, t.Name, list(unknown), nearest.Hint(unknown[0], declared))
+	}
+}
+
+// declaresAll reports whether no other schema can declare properties of the object.
+func declaresAll(p part) bool {
+	if slices.Contains([]string{"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"}, p.keyword) {
+		return false
+	}
+	for keyword, value := range p.Members() {
+		switch keyword {
+		case "allOf", "anyOf", "oneOf", "$ref", "if", "patternProperties":
+			return false
+		case "additionalProperties":
+			if value.Len() > 0 {
+				return false
+			}
+		}
+	}
+	return p.keyword == "" || p.Get("properties").Exists()
+}
+
+func checkDefaults(p *pass, t *tool) {
+	for _, part := range t.parts {
+		value := part.Get("default")
+		if !value.Exists() || value.Kind() == jsontree.Null {
+			continue
+		}
+		judge := func() string {
+			library := &schema.Library{Root: t.input, Home: t.input.Get("$defs"), Resolve: schema.LocalResolver(t.input)}
+			validator, err := schema.NewValidator(library.Read(part.Node))
+			if err != nil { // That is for schema-invalid to say.
+				return ""
+			} else if problems := validator.Check(value); len(problems) > 0 {
+				return strings.TrimSpace(problems[0].Path + " " + problems[0].Message)
+			}
+			return ""
+		}
+		var problem string
+		if t.operation == nil && strings.Contains(part.Raw(), `"$ref"`) { // The same text may mean another schema in another tool.
+			problem = judge()
+		} else {
+			problem = remember(&t.source.defaults, part.Raw(), judge)
+		}
+		if problem != "" {
+			p.report(t.atPart(part, "default"), "the default of %s of %s, %.80s, is not valid: %.200s; correct it or remove it", part, t.Name, value.Compact(), problem)
+		}
+	}
+}
+
+var (
+	credentialName = regexp.MustCompile(`(apikey|apitoken|apisecret|accesstoken|authtoken|bearertoken|clientsecret|secretkey|secretaccesskey|privatekey|password|passwd)$|^authorization$`)
+	credentialText = regexp.MustCompile(`(?i)\b(api|access|auth\w*|bearer|bot) (token|key|secret)\b`)
+)
+
+func checkCredentials(p *pass, t *tool) {
+	for _, argument := range t.arguments() {
+		name := nearest.Fold(argument.name)
+		if !secret.IsName(name) || !argument.hasType("string") && argument.Get("type").Exists() || argument.Get("enum").Exists() {
+			continue
+		}
+		// A bare token is as often a cursor or a coin.
+		if credentialName.MatchString(name) || (name == "token" || name == "secret") && credentialText.MatchString(argument.Get("description").Text()) {
+			advice := "have the server read it from its environment"
+			if t.operation != nil {
+				advice = "declare it as a security scheme, or leave the operation out"
+			}
+			p.report(t.atPart(argument, ""), "%s of %s takes a credential from the model; %s", argument, t.Name, advice)
+		}
+	}
+}
+
+func checkArgumentsDescribed(p *pass, t *tool) {
+	for _, argument := range t.arguments() {
+		described := argument.Get("description").Text()
+		if ref := argument.Get("$ref"); ref.Exists() {
+			described += t.resolve(ref).Get("description").Text()
+		}
+		if strings.TrimSpace(described) == "" {
+			p.report(t.atPart(argument, ""), "%s of %s has no description; say what it means and what form it takes", argument, t.Name)
+		}
+	}
+}

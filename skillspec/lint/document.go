@@ -1,0 +1,129 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/theory/jsonpath/spec"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/schema"
+)
+
+// prose is a member of an object that holds text for a reader.
+type prose struct {
+	holder jsontree.Node
+	key    string
+}
+
+func (p prose) node() jsontree.Node { return p.holder.Get(p.key) }
+
+// hiddenIn returns the prose of a file that has hidden characters. The file is searched once.
+func (s *source) hiddenIn(root jsontree.Node) []prose {
+	search, _ := s.hiddenProse.LoadOrStore(root, sync.OnceValue(func() (found []prose) {
+		for object := range root.Objects() {
+			for _, key := range [...]string{"summary", "description", "title"} {
+				if hasHidden(object.Get(key).Text()) {
+					found = append(found, prose{object, key})
+				}
+			}
+		}
+		return found
+	}))
+	return search.(func() []prose)()
+}
+
+// declaration returns the parameter or the body's property that became an argument, or else the body.
+func (e *entry) declaration(argument string) jsontree.Node {
+	named := func(field rest.Field) bool { return field.Argument() == argument }
+	parameters := slices.Concat(
+		items(e.written.Get("parameters")),
+		items(follow(e.written.Root().Get("paths").Get(e.Path)).Get("parameters")))
+	parameter := func(name, in string) jsontree.Node {
+		for _, p := range parameters {
+			if p = follow(p); p.Get("in").Text() == in && (name == "" || p.Get("name").Text() == name) {
+				return p
+			}
+		}
+		return jsontree.Node{}
+	}
+	if i := slices.IndexFunc(e.operation.Parameters, named); i >= 0 {
+		return parameter(e.operation.Parameters[i].Name, e.operation.Parameters[i].In)
+	}
+	body := e.operation.Body
+	if body == nil {
+		return jsontree.Node{}
+	}
+	name := argument
+	if i := slices.IndexFunc(body.Fields, named); i >= 0 {
+		name = body.Fields[i].Name
+	}
+	request := follow(e.written.Get("requestBody"))
+	whole := cmp.Or(request.Get("content").Get(body.MediaType), parameter("", "body")).Get("schema")
+	if body.Argument != "" {
+		return cmp.Or(whole, request)
+	}
+	return cmp.Or(property(whole, name, map[jsontree.Node]bool{}), parameter(name, "formData"), whole, request)
+}
+
+// property finds where an object's schema declares a property, across references and allOf.
+func property(object jsontree.Node, name string, seen map[jsontree.Node]bool) jsontree.Node {
+	if object = follow(object); seen[object] {
+		return jsontree.Node{}
+	}
+	seen[object] = true
+	found := object.Get("properties").Get(name)
+	for _, branch := range object.Get("allOf").Items() {
+		if !found.Exists() {
+			found = property(branch, name, seen)
+		}
+	}
+	return found
+}
+
+// follow returns what a node refers to within its own file, or the node itself.
+func follow(node jsontree.Node) jsontree.Node {
+	const longestChain = 16
+	for range longestChain {
+		if !node.Get("$ref").Exists() {
+			break
+		}
+		target, err := schema.LocalResolver(node.Root())(node.Get("$ref"))
+		if err != nil {
+			break
+		}
+		node = target
+	}
+	return node
+}
+
+func items(array jsontree.Node) []jsontree.Node {
+	var all []jsontree.Node
+	for _, item := range array.Items() {
+		all = append(all, item)
+	}
+	return all
+}
+
+// pathOf returns the JSONPath of a node in its file.
+func pathOf(node jsontree.Node) string {
+	var path spec.NormalizedPath
+	for at := node.Root(); at != node; {
+		parent := at
+		for name, child := range parent.Members() {
+			if child.Contains(node) {
+				at, path = child, append(path, spec.Name(name))
+				break
+			}
+		}
+		for i, child := range parent.Items() {
+			if child.Contains(node) {
+				at, path = child, append(path, spec.Index(i))
+				break
+			}
+		}
+	}
+	return path.String()
+}

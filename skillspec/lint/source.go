@@ -1,0 +1,157 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A source is a subject that has been listed.
+type source struct {
+	Subject
+	entries []*entry
+	byName  map[string]*entry
+	skill   *skill // nil unless it has a folder
+	found   []skillspec.Finding
+
+	hiddenProse sync.Map // a document's root -> func() []prose
+
+	// The tools of a document repeat its schemas, so each is judged once. See [remember].
+	defaults, orders sync.Map
+}
+
+// remember returns what judge says of a text, or said of it before.
+func remember(verdicts *sync.Map, text string, judge func() string) string {
+	if verdict, known := verdicts.Load(text); known {
+		return verdict.(string)
+	}
+	verdict := judge()
+	verdicts.Store(strings.Clone(text), verdict) // A slice would keep the whole schema.
+	return verdict
+}
+
+// An entry is what is kept of a tool for the whole run. Schemas are too large for that.
+type entry struct {
+	*skillspec.Summary
+	source *source
+
+	// operation is set for a tool that conversion made, and written wherever the tool stands in a file.
+	operation *rest.Operation
+	written   jsontree.Node
+
+	tokens int // known once it has been described
+	found  []skillspec.Finding
+}
+
+// A tool is an entry in full, while it is being checked.
+type tool struct {
+	*entry
+	definition *skillspec.Tool
+	input      jsontree.Node
+	parts      []part
+	anchors    map[string]jsontree.Node // by $id and by #$anchor; made when first needed
+}
+
+func open(ctx context.Context, subject Subject) (*source, error) {
+	s := &source{Subject: subject, byName: map[string]*entry{}}
+	var err error
+	if s.Folder != "" {
+		s.skill, err = readSkill(s)
+	}
+	if s.Tools == nil || err != nil {
+		return s, err
+	}
+	summaries, err := s.Tools.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	api, converted := skillspec.As[*rest.API](s.Tools)
+	saved, isSaved := skillspec.As[interface{ At(string) jsontree.Node }](s.Tools)
+	for i := range summaries {
+		e := &entry{Summary: &summaries[i], source: s}
+		if converted {
+			if e.operation, err = api.Operation(e.Name); err != nil {
+				return nil, err
+			}
+			e.written = e.operation.At
+		} else if isSaved {
+			e.written = saved.At(e.Name)
+		}
+		s.entries, s.byName[e.Name] = append(s.entries, e), e
+	}
+	return s, nil
+}
+
+func (e *entry) describe(ctx context.Context) (*tool, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	definition, err := e.source.Tools.Describe(ctx, e.Name)
+	if err != nil {
+		return nil, err
+	}
+	e.tokens = definition.Tokens()
+	// The nodes of a saved schema know their lines.
+	t := &tool{entry: e, definition: definition, input: e.written.Get("inputSchema")}
+	if !t.input.Exists() {
+		t.input = jsontree.From(definition.InputSchema)
+	}
+	t.parts = appendParts(nil, part{Node: t.input})
+	return t, nil
+}
+
+func (s *source) place() place {
+	return place{found: &s.found, source: s.Name, file: s.File, line: s.Line}
+}
+
+// at returns the place of the first of the nodes that was read from a file, or else of the tool.
+func (e *entry) at(nodes ...jsontree.Node) place {
+	at := e.source.place().within(e.written).within(cmp.Or(nodes...))
+	at.found, at.tool = &e.found, e.Name
+	return at
+}
+
+// inDocument reports whether the tool is written as an operation, and not as a definition.
+func (e *entry) inDocument() bool { return e.operation != nil && !e.written.Get("name").Exists() }
+
+// id returns where the tool's name is written, if it is.
+func (e *entry) id() jsontree.Node {
+	return cmp.Or(e.written.Get("x-mcp").Get("name"), e.written.Get("operationId"), e.written.Get("name"))
+}
+
+func (e *entry) atName() place { return e.at(e.id()) }
+
+// descriptions returns the texts of the tool's own from which its description is made.
+func (e *entry) descriptions() []prose {
+	if extension := e.written.Get("x-mcp"); extension.Get("description").Text() != "" {
+		return []prose{{extension, "description"}}
+	}
+	return []prose{{e.written, "description"}, {e.written, "summary"}}
+}
+
+// atDescription returns the place of the part of the description that holds some text.
+func (e *entry) atDescription(text string) place {
+	for _, p := range e.descriptions() {
+		if p.node().Exists() && strings.Contains(p.node().Text(), text) {
+			return e.at(p.node())
+		}
+	}
+	return e.at()
+}
+
+// atPart returns the place of a schema's keyword or, in a document, of the argument that leads to it.
+func (t *tool) atPart(p part, keyword string) place {
+	if !t.inDocument() {
+		return t.at(p.Get(keyword), p.Node)
+	}
+	declared := t.declaration(p.argument)
+	if p.Node != t.input.Get("properties").Get(p.argument) {
+		return t.at(declared)
+	}
+	return t.at(declared.Get(keyword), declared.Get("schema").Get(keyword), declared)
+}
