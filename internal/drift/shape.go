@@ -162,16 +162,17 @@ func (s *shape) sumUp() bool {
 			}
 		}
 	}
-	if s.values != nil {
+	switch {
+	case s.values != nil:
 		var present schema.Types
 		maps.DeleteFunc(s.values, func(_ string, value jsontree.Node) bool { return s.types&typeOf(value) == 0 })
 		for _, value := range s.values {
 			present |= typeOf(value)
 		}
 		s.types = present
-	} else if s.types == anyType && s.properties != nil { // Authors leave out the type that these imply.
+	case s.types == anyType && s.properties != nil: // Authors leave out the type that these imply.
 		s.types = schema.TypeObject
-	} else if s.types == anyType && s.literal("items").Exists() {
+	case s.types == anyType && s.literal("items").Exists():
 		s.types = schema.TypeArray
 	}
 	return s.types != 0
