@@ -119,7 +119,7 @@ func checkDefaults(p *pass, t *tool) {
 }
 
 var (
-	credentialName = regexp.MustCompile(`(apikey|apitoken|apisecret|accesstoken|authtoken|bearertoken|clientsecret|secretkey|secretaccesskey|privatekey|password|passwd)$|^authorization$`)
+	credentialName = regexp.MustCompile(`(apikey|apitoken|apisecret|accesstoken|authtoken|bearertoken|clientsecret|secretkey|secretaccesskey|privatekey|password|passwd)$`)
 	credentialText = regexp.MustCompile(`(?i)\b(api|access|auth\w*|bearer|bot) (token|key|secret)\b`)
 )
 
@@ -129,8 +129,8 @@ func checkCredentials(p *pass, t *tool) {
 		if !secret.IsName(name) || !argument.hasType("string") && argument.Get("type").Exists() || argument.Get("enum").Exists() {
 			continue
 		}
-		// A bare token is as often a cursor or a coin.
-		if credentialName.MatchString(name) || (name == "token" || name == "secret") && credentialText.MatchString(argument.Get("description").Text()) {
+		// A bare token is as often a cursor or a coin, and an authorization a payment's.
+		if credentialName.MatchString(name) || slices.Contains([]string{"token", "secret", "authorization"}, name) && credentialText.MatchString(argument.Get("description").Text()) {
 			advice := "have the server read it from its environment"
 			if t.operation != nil {
 				advice = "declare it as a security scheme, or leave the operation out"

@@ -64,7 +64,7 @@ func newEditor(s *source) *editor {
 	}
 	for _, limits := range provider.Table() {
 		if limits.Client != nil {
-			e.room = min(e.room, limits.Client.Room(s.Name))
+			e.room = min(e.room, limits.Client.Room(s.prefix()))
 		}
 	}
 	for _, entry := range s.entries {

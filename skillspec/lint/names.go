@@ -23,8 +23,8 @@ func nameRules() []Rule {
 		Reason:  "Most providers take only 1 to 64 letters, digits, `_` and `-`, and Gemini wants a letter or `_` first.",
 		Example: "`orders.list` or `2fa_enable`",
 	}, {
-		ID: "name-too-long", Severity: skillspec.Warning, tool: checkPrefixed, fix: fixName,
-		Reason:  "A client puts the server's name before the tool's, and shortens what is then too long. It is an error where the client drops the tool.",
+		ID: "name-too-long", Severity: skillspec.Warning, tool: checkPrefixed, source: checkSourceName, fix: fixName,
+		Reason:  "A client puts the server's name before the tool's, and shortens what is then too long. It is an error where the client drops the tool. A name of over 24 characters that no config gave the source is reported once, and its tools are judged under a shorter one.",
 		Example: "`list_all_open_orders_of_a_customer_by_delivery_date`, in a server called `warehouse`.",
 	}, {
 		ID: "tools-confusable", Severity: skillspec.Warning, set: checkConfusable,
@@ -40,15 +40,36 @@ func checkName(p *pass, t *tool) {
 	}
 }
 
+// prefix returns the name that the source is likely to have in a client. One that is made from a long title would put every tool at fault.
+func (s *source) prefix() string {
+	const longest, usual = 24, 12
+	if name := []rune(s.Name); s.Config == "" && len(name) > longest {
+		return string(name[:usual])
+	}
+	return s.Name
+}
+
+func checkSourceName(p *pass, s *source) {
+	if s.skill != nil || s.prefix() == s.Name {
+		return
+	}
+	targets := p.targetsThat(func(l *provider.Limits) bool {
+		return l.Client != nil && slices.ContainsFunc(s.entries, func(e *entry) bool { return length(e.Name) > l.Client.Room(s.Name) })
+	})
+	if targets != "" {
+		p.report(s.place(), "the source's name %q leaves too little room for its tools' names in %s; give it a shorter one with --name", s.Name, targets)
+	}
+}
+
 func checkPrefixed(p *pass, t *tool) {
 	if t.source.skill != nil { // No client lists them.
 		return
 	}
 	var worst *provider.Limits
-	room := length(t.Name)
+	server, room := t.source.prefix(), length(t.Name)
 	for i, limits := range p.targets {
-		if c := limits.Client; c != nil && c.Room(t.source.Name) < length(t.Name) {
-			if room = min(room, c.Room(t.source.Name)); worst == nil || worst.Client.Overlong != provider.Dropped && room == c.Room(t.source.Name) {
+		if c := limits.Client; c != nil && c.Room(server) < length(t.Name) {
+			if room = min(room, c.Room(server)); worst == nil || worst.Client.Overlong != provider.Dropped && room == c.Room(server) {
 				worst = &p.targets[i]
 			}
 		}
@@ -59,7 +80,7 @@ func checkPrefixed(p *pass, t *tool) {
 		if worst.Client.Overlong == provider.Dropped {
 			severity = skillspec.Error
 		}
-		p.reportAs(severity, t.atName(), advice, t.Name, t.source.Name, worst.Name, worst.Client.Overlong, max(room, 1))
+		p.reportAs(severity, t.atName(), advice, t.Name, server, worst.Name, worst.Client.Overlong, max(room, 1))
 	} else if room := naming.MaxLength - length(t.source.Name+"__"); t.source.Config != "" && length(t.Name) > room {
 		p.report(t.atName(), advice, t.Name, t.source.Name, "skillet", "replaces the middle with a hash", max(room, 1))
 	}

@@ -1,0 +1,76 @@
+# A comment "want" lists the findings of its line, each as rule or rule:severity.
+openapi: 3.0.3
+info: {title: Shop, version: "1"}
+servers: [{url: "https://shop.example.com"}]
+paths:
+  /orders:
+    get: # want description-missing
+      operationId: listOrders
+      deprecated: true
+      parameters:
+        - {name: "ids[]", in: query, schema: {type: array}}
+        - {name: api_key, in: query, schema: {type: string}} # want credential-argument
+        - name: sort
+          in: query
+          schema:
+            enum: [asc, desc]
+            default: up # want default-invalid
+    post:
+      operationId: createOrder
+      summary: Creates an order. # want description-vague
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Order"}
+  /orders/{order_id}:
+    parameters:
+      - {name: order_id, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getOrder
+      summary: Shows one order with its lines
+      description: "Give the orderId\u200B from a listing." # want description-mismatch hidden-text
+    put:
+      operationId: getOrder # want name-collision
+      summary: 根据orderId替换订单的全部内容 # want description-mismatch
+    delete:
+      operationId: cancelOrder
+      summary: Cancels an order that has not been sent
+      x-mcp: {readOnlyHint: true} # want read-only-mismatch
+  /categories:
+    post:
+      operationId: add_a_category_of_products_to_the_catalogue_of_the_online_shop # want name-too-long
+      summary: Files a new heading under its parent
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                tree: {$ref: "#/components/schemas/Category"} # want schema-depth
+  /refunds:
+    post:
+      operationId: refund
+      summary: Pays a customer back
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Refund"} # want ref-unresolved
+  /stock/{sku}:
+    get: # want operation-repaired
+      operationId: stock/get
+      summary: 查询商品的库存数量
+    put: # want operation-repaired
+      operationId: stock.get # want name-collision:info
+      summary: 待补充 # want description-vague
+components:
+  schemas:
+    Order:
+      properties:
+        note:
+          type: string
+          description: "Shown to the \u202Ecourier" # want hidden-text
+        lines: # want schema-depth
+          type: array
+          items: {properties: {price: {properties: {amount: {type: number}}}}}
+    Category:
+      properties:
+        parent: {$ref: "#/components/schemas/Category"}
