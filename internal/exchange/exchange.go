@@ -10,6 +10,7 @@ import (
 	"net/http"
 
 	"github.com/skillet/skillet/internal/jq"
+	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -36,6 +37,15 @@ type Exchange struct {
 
 	// Ask, if set, answers a server's request for input, such as elicitation/create, with that request's result.
 	Ask func(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error)
+
+	// Capabilities are those that the caller declared, if it is an MCP client.
+	Capabilities jsontree.Node
+
+	// Round is set if the caller answers questions by making the call again.
+	Round *Round
+
+	// LogLevel is the least severe log message that the caller has asked for.
+	LogLevel Level
 
 	// Notify, if set, is told any other notification that a server sends during the call, such as a log message.
 	Notify func(method string, params json.RawMessage)
@@ -67,6 +77,9 @@ func Open(ctx context.Context) (context.Context, *Exchange) {
 	e := From(ctx)
 	return context.WithValue(ctx, key{}, e), e
 }
+
+// With returns a context for the call that e belongs to, whatever call ctx was for.
+func With(ctx context.Context, e *Exchange) context.Context { return context.WithValue(ctx, key{}, e) }
 
 // ErrInputPending is what Ask gives when the question goes out as the call's result. The
 // call must end with this error; the caller makes it again with the answer, which Ask then gives.

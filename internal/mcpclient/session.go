@@ -9,6 +9,7 @@ package mcpclient
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -44,6 +45,13 @@ type Options struct {
 
 	// Changed is told that a list has changed. It may use the session.
 	Changed func()
+
+	// Notified is told of a notification that belongs to no call, such as a resource's update or
+	// a log message. It must not block, nor use the session.
+	Notified func(method string, params json.RawMessage)
+
+	// Sampling lets the server use the model of a caller that has one. Without it, such a request is refused.
+	Sampling bool
 
 	// Trace is shown each protocol message, one at a time, with secrets masked.
 	Trace func(sent bool, message []byte)

@@ -11,7 +11,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -25,12 +24,9 @@ func redirectToStandIn(_ context.Context, _ any, request *mcp.CallToolRequest) {
 }
 
 func (s *Server) callTool(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	x, sessionID := incomingOf(ctx), ""
-	if session := server.ClientSessionFromContext(ctx); session != nil {
-		sessionID = session.SessionID()
-	}
+	x := incomingOf(ctx)
 	var failure *protocolError
-	if x.payload, failure = s.call(ctx, x.params, protocolVersion(ctx), sessionID); failure != nil {
+	if x.payload, failure = s.call(ctx, x, protocolVersion(ctx), sessionIDOf(ctx)); failure != nil {
 		return nil, server.NewHandlerError(failure)
 	}
 	return &mcp.CallToolResult{}, nil
@@ -50,16 +46,16 @@ func isPlainCall(x *incoming) bool {
 
 // answerPlainCall answers without mcp-go, in the version of the session's handshake.
 func (s *Server) answerPlainCall(ctx context.Context, x *incoming, session *session) encoded {
-	result, failure := s.call(ctx, x.params, session.ProtocolVersion(), session.id)
+	result, failure := s.call(ctx, x, session.ProtocolVersion(), session.id)
 	if failure != nil {
 		return failure.response(x.id)
 	}
 	return result.response(x.id, jsontree.Node{})
 }
 
-func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessionID string) (*payload, *protocolError) {
+func (s *Server) call(ctx context.Context, x *incoming, version, sessionID string) (*payload, *protocolError) {
 	var arguments json.RawMessage
-	switch given := params.Get("arguments"); given.Kind() {
+	switch given := x.params.Get("arguments"); given.Kind() {
 	case jsontree.Absent, jsontree.Null:
 	case jsontree.Object:
 		arguments = json.RawMessage(given.Raw())
@@ -67,14 +63,8 @@ func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessio
 		return nil, errorf(mcp.INVALID_PARAMS, "the arguments of a call must be a JSON object")
 	}
 
-	// From 2026-07-28 there are no sessions, and a client is known only by what it shows.
-	ctx, call := exchange.Open(ctx)
-	if call.Caller == "" && !mcp.IsModernProtocol(version) {
-		call.Caller = sessionID
-	}
-
-	body, err := recovered(func() (*payload, error) {
-		result, err := s.tools.Call(ctx, params.Get("name").Text(), arguments)
+	work := func(ctx context.Context) (*payload, error) {
+		result, err := s.tools.Call(ctx, x.params.Get("name").Text(), arguments)
 		if gone, ok := errors.AsType[*skillspec.UnreachableError](err); ok {
 			// A model can wait or turn to another tool, but only if it is told, and clients show it only results.
 			result = skillspec.ErrorResult("The server behind this tool is not answering: %v", gone)
@@ -82,7 +72,8 @@ func (s *Server) call(ctx context.Context, params jsontree.Node, version, sessio
 			return nil, err
 		}
 		return encodeResult(result, version)
-	})
+	}
+	body, err := recovered(func() (*payload, error) { return s.newErrand(x, version, sessionID).run(ctx, work) })
 	if unknown, ok := errors.AsType[*skillspec.UnknownToolError](err); ok {
 		return nil, errorf(mcp.INVALID_PARAMS, "%v", unknown)
 	} else if err != nil {

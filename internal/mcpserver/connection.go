@@ -9,6 +9,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
@@ -25,7 +26,8 @@ type connection struct {
 
 	writing sync.Mutex
 	write   func(encoded) error
-	broken  error // why writing failed
+	broken  error         // why writing failed
+	aside   func(encoded) // send, or nil where only one message can be written
 
 	mu       sync.Mutex
 	inFlight map[requestKey]context.CancelCauseFunc
@@ -53,6 +55,7 @@ func (s *Server) connect(ctx context.Context, sessionID string, write func(encod
 		idle:     make(chan func() encoded),
 		inFlight: map[requestKey]context.CancelCauseFunc{},
 	}
+	c.aside = c.send
 	c.ctx, c.hangUp = context.WithCancel(ctx)
 	c.receiving, c.stopReceiving = context.WithCancel(c.ctx)
 	return c
@@ -65,7 +68,8 @@ func (c *connection) relayNotifications() (stop func()) {
 
 // receive starts on a message or batch and reports whether the connection still takes any.
 // It does not wait for the answer.
-func (c *connection) receive(message jsontree.Node) bool {
+func (c *connection) receive(message jsontree.Node, origin exchange.Origin) bool {
+	c.server.traceReceived(message)
 	c.mu.Lock()
 	if c.receiving.Err() != nil {
 		c.mu.Unlock()
@@ -76,9 +80,9 @@ func (c *connection) receive(message jsontree.Node) bool {
 
 	var answer func() encoded
 	if message.Kind() == jsontree.Array && message.Len() > 0 {
-		answer = c.acceptBatch(message)
+		answer = c.acceptBatch(message, origin)
 	} else {
-		answer = c.accept(message)
+		answer = c.accept(message, origin)
 	}
 	select {
 	case c.idle <- answer:
@@ -120,12 +124,13 @@ func (c *connection) close() error {
 
 // accept does at once what must happen in the order of arrival. The function that it
 // returns does the rest, and gives the answer or nil.
-func (c *connection) accept(message jsontree.Node) func() encoded {
-	x := newIncoming(message)
+func (c *connection) accept(message jsontree.Node, origin exchange.Origin) func() encoded {
+	x := newIncoming(message, origin)
+	x.aside, x.silenced = c.aside, c.receiving.Done()
 	var answer encoded
 	switch {
-	case x.method == "" && (message.Get("result").Exists() || message.Get("error").Exists()):
-		// A response is never answered.
+	case x.isResponse():
+		c.server.takeResponse(c.session.id, x)
 	case x.id.Exists() && x.id.Kind() != jsontree.String && x.id.Kind() != jsontree.Number:
 		answer = errorf(mcp.INVALID_REQUEST, "an id must be a string or a number").response(jsontree.Node{})
 	case x.method == "":
@@ -176,11 +181,11 @@ func (c *connection) acceptRequest(x *incoming) func() encoded {
 }
 
 // acceptBatch runs the requests of a batch side by side, and answers with one array.
-func (c *connection) acceptBatch(batch jsontree.Node) func() encoded {
+func (c *connection) acceptBatch(batch jsontree.Node, origin exchange.Origin) func() encoded {
 	answers := make([]encoded, batch.Len())
 	var running sync.WaitGroup
 	for i, message := range batch.Items() {
-		answer := c.accept(message)
+		answer := c.accept(message, origin)
 		running.Go(func() { answers[i] = answer() })
 	}
 	return func() encoded {
@@ -261,6 +266,7 @@ func (c *connection) send(message encoded) {
 	if c.ctx.Err() != nil {
 		return
 	}
+	c.server.traceSent(message)
 	if c.broken = c.write(message); c.broken != nil {
 		c.hangUp()
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
@@ -58,7 +59,7 @@ type streamableTransport struct {
 
 func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
-		t.serveUntilDrain(w, r)
+		t.serveUntilDrain(&completingWriter{server: t.server, incoming: &incoming{}, header: http.Header{}, out: w}, r)
 		return
 	}
 	message, ok := readMessage(w, r)
@@ -73,7 +74,10 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 		return
 	}
 
-	x := newIncoming(message)
+	t.server.traceReceived(message)
+	x := newIncoming(message, exchange.OriginOf(ctx))
+	out := &completingWriter{server: t.server, incoming: x, modern: mcp.IsModernProtocol(version), header: http.Header{}, out: w}
+	x.aside = out.send
 	r = r.WithContext(withIncoming(ctx, x))
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope())), int64(len(x.envelope()))
 	if x.isAboutSkills() {
@@ -81,15 +85,17 @@ func (t *streamableTransport) ServeHTTP(w http.ResponseWriter, r *http.Request) 
 		x.disguiseHeader(r.Header)
 	}
 	switch {
+	case x.isResponse() && t.server.takeResponse(r.Header.Get(server.HeaderKeySessionID), x):
+		w.WriteHeader(http.StatusAccepted)
 	case x.method == mcp.MethodNotificationCancelled && mcp.IsModernProtocol(version):
 		// With no session, the id may be another client's. Hanging up is how these clients cancel.
 		w.WriteHeader(http.StatusAccepted)
 	case x.method == mcp.MethodSubscriptionsListen:
-		if drained := t.serveUntilDrain(w, r); drained && w.Header().Get("Content-Type") == eventStream {
-			_ = writeEvent(w, subscriptionEnded(x.id)) // The stream ends either way.
+		if drained := t.serveUntilDrain(out, r); drained && out.streaming {
+			out.send(subscriptionEnded(x.id))
 		}
 	default:
-		t.transport.ServeHTTP(&completingWriter{w, x, mcp.IsModernProtocol(version)}, r)
+		t.transport.ServeHTTP(out, r)
 	}
 }
 
@@ -125,48 +131,12 @@ func (t *streamableTransport) serveBatch(w http.ResponseWriter, r *http.Request,
 		return answers.writeFramed(w, "", "\n")
 	})
 	defer c.hangUp()
-	c.receive(batch)
+	c.aside = nil
+	c.receive(batch, exchange.OriginOf(r.Context()))
 	c.finish()
 	if !answered {
 		w.WriteHeader(http.StatusAccepted)
 	}
-}
-
-// A completingWriter completes the response to a message. It relies on mcp-go
-// writing each message, bare or as an event, in one piece.
-type completingWriter struct {
-	http.ResponseWriter
-	incoming *incoming
-	modern   bool
-}
-
-// WriteHeader gives a failure that mcp-go took for a success the status that it has from 2026-07-28.
-func (w *completingWriter) WriteHeader(status int) {
-	if w.modern && w.incoming.failure != nil {
-		switch w.incoming.failure.code {
-		case mcp.METHOD_NOT_FOUND:
-			status = http.StatusNotFound
-		case mcp.INVALID_PARAMS:
-			status = http.StatusBadRequest
-		}
-	}
-	w.ResponseWriter.WriteHeader(status)
-}
-
-func (w *completingWriter) Write(frame []byte) (int, error) {
-	start, end := bytes.IndexByte(frame, '{'), bytes.LastIndexByte(frame, '}')+1
-	if start < 0 || end < start {
-		return w.ResponseWriter.Write(frame)
-	}
-	message := w.incoming.complete(frame[start:end])
-	if err := message.writeFramed(w.ResponseWriter, string(frame[:start]), string(frame[end:])); err != nil {
-		return 0, err
-	}
-	return len(frame), nil
-}
-
-func (w *completingWriter) Flush() {
-	_ = http.NewResponseController(w.ResponseWriter).Flush() // A broken connection ends the request's context.
 }
 
 // readMessage reads the body of a POST, or answers with the reason why it cannot.

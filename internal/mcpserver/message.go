@@ -11,6 +11,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -24,6 +25,10 @@ type incoming struct {
 	id      jsontree.Node // absent from a notification
 	method  mcp.MCPMethod
 	params  jsontree.Node
+	origin  exchange.Origin
+
+	aside    func(encoded)   // sends a message ahead of the answer; nil where there is no way to
+	silenced <-chan struct{} // closed when no more will be read from the client
 
 	// A handler sets one of these to amend the response that mcp-go makes.
 	payload *payload
@@ -35,25 +40,40 @@ type payload struct {
 	replaces string        // the member of mcp-go's result that only holds its place
 	members  encoded       // one or more members of a JSON object
 	meta     jsontree.Node // joins the _meta that mcp-go writes
+	interim  bool          // it is input_required, and so shares only _meta with mcp-go's result
 }
 
-func newIncoming(message jsontree.Node) *incoming {
-	x := &incoming{message: message, method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params")}
+// payloadOf encodes one or more members.
+func payloadOf(members jsontree.Map) *payload {
+	object := members.AppendJSON(nil)
+	return &payload{members: encoded{object[1 : len(object)-1]}}
+}
+
+func newIncoming(message jsontree.Node, origin exchange.Origin) *incoming {
+	x := &incoming{message: message, method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params"), origin: origin}
 	if id := message.Get("id"); id.Kind() != jsontree.Null {
 		x.id = id
 	}
 	return x
 }
 
-// envelope returns what mcp-go reads: the message, less the arguments of a call, under a method that it knows.
+func (x *incoming) isResponse() bool {
+	return x.method == "" && (x.message.Get("result").Exists() || x.message.Get("error").Exists())
+}
+
+// envelope returns what mcp-go reads: the message, less the arguments of a call and any input, under a method that it knows.
 func (x *incoming) envelope() []byte {
 	if x.isAboutSkills() {
 		return jsontree.MapOf(x.message).Set("method", string(skillsDisguise)).AppendJSON(nil)
 	}
-	if x.method != mcp.MethodToolsCall || x.params.Kind() != jsontree.Object {
+	takesInput := x.method == mcp.MethodToolsCall || x.method == mcp.MethodPromptsGet || x.method == mcp.MethodResourcesRead
+	if !takesInput || x.params.Kind() != jsontree.Object {
 		return []byte(x.message.Raw())
 	}
-	params := jsontree.MapOf(x.params).Delete("arguments")
+	params := jsontree.MapOf(x.params).Delete("inputResponses", "requestState")
+	if x.method == mcp.MethodToolsCall {
+		params = params.Delete("arguments")
+	}
 	return jsontree.MapOf(x.message).Set("params", params).AppendJSON(make([]byte, 0, 512))
 }
 
@@ -87,6 +107,9 @@ func (x *incoming) complete(message []byte) encoded {
 // response answers a request with p and the other members of result, which may be absent.
 func (p *payload) response(id, result jsontree.Node) encoded {
 	members := jsontree.MapOf(result).Delete(p.replaces)
+	if p.interim {
+		members = slices.DeleteFunc(members, func(m jsontree.Member) bool { return m.Name != "_meta" })
+	}
 	if p.meta.Kind() == jsontree.Object {
 		meta := jsontree.MapOf(p.meta)
 		for name, value := range result.Get("_meta").Members() {

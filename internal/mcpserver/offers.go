@@ -30,8 +30,9 @@ func (s *Server) addOffers(hooks *server.Hooks) {
 	})
 	hooks.AddBeforeReadResource(func(_ context.Context, _ any, request *mcp.ReadResourceRequest) { request.Params.URI = standIn })
 	hooks.AddBeforeGetPrompt(func(_ context.Context, _ any, request *mcp.GetPromptRequest) { request.Params.Name = standIn })
-	hooks.AddBeforeSubscriptionsListen(func(_ context.Context, _ any, request *mcp.SubscriptionsListenRequest) {
+	hooks.AddBeforeSubscriptionsListen(func(ctx context.Context, _ any, request *mcp.SubscriptionsListenRequest) {
 		wanted := &request.Params.Notifications
+		wanted.ResourceSubscriptions = s.subscribeWhileListening(ctx, wanted.ResourceSubscriptions)
 		wanted.ResourcesListChanged = wanted.ResourcesListChanged && offers[skillspec.Resources](s.tools)
 		wanted.PromptsListChanged = wanted.PromptsListChanged && offers[skillspec.Prompts](s.tools)
 	})
@@ -39,6 +40,9 @@ func (s *Server) addOffers(hooks *server.Hooks) {
 
 // declareOffers fits the capabilities that mcp-go declares to the toolset.
 func (s *Server) declareOffers(capabilities *mcp.ServerCapabilities) {
+	if !offers[requester](s.tools) {
+		capabilities.Logging, capabilities.Completions, capabilities.Resources.Subscribe = nil, nil, false
+	}
 	if !offers[skillspec.Resources](s.tools) {
 		capabilities.Resources = nil
 	}
@@ -71,23 +75,25 @@ func listOffers[T any](ctx context.Context, s *Server, list func(T, context.Cont
 	return page(incomingOf(ctx), member, entries, func(entry json.RawMessage) []byte { return jsontree.From(entry).AppendJSON(nil) })
 }
 
-func (s *Server) readResource(ctx context.Context, x *incoming) (*payload, error) {
+func (s *Server) readResource(ctx context.Context) (*payload, error) {
+	x := incomingOf(ctx)
 	resources, err := offered[skillspec.Resources](ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	raw, err := resources.ReadResource(ctx, x.params.Get("uri").Text())
 	if err != nil {
-		failure := protocolErrorOf(err)
-		if failure.code == mcp.RESOURCE_NOT_FOUND && mcp.IsModernProtocol(protocolVersion(ctx)) {
+		if failure := protocolErrorOf(err); failure.code == mcp.RESOURCE_NOT_FOUND && mcp.IsModernProtocol(protocolVersion(ctx)) {
 			failure.code = mcp.INVALID_PARAMS // 2026-07-28 forbids the older code.
+			return nil, failure
 		}
-		return nil, failure
+		return nil, err
 	}
 	return relay(raw, "contents", func(content jsontree.Node) any { return content })
 }
 
-func (s *Server) getPrompt(ctx context.Context, x *incoming) (*payload, error) {
+func (s *Server) getPrompt(ctx context.Context) (*payload, error) {
+	x := incomingOf(ctx)
 	prompts, err := offered[skillspec.Prompts](ctx, s)
 	if err != nil {
 		return nil, err
@@ -122,6 +128,7 @@ func relay(raw json.RawMessage, member string, recast func(jsontree.Node) any) (
 	for _, item := range result.Get(member).Items() {
 		items = append(items, recast(item))
 	}
-	object := jsontree.MapOf(result).Set(member, items).Delete("_meta", "resultType", "ttlMs", "cacheScope").AppendJSON(nil)
-	return &payload{replaces: member, members: encoded{object[1 : len(object)-1]}, meta: result.Get("_meta")}, nil
+	body := payloadOf(jsontree.MapOf(result).Set(member, items).Delete("_meta", "resultType", "ttlMs", "cacheScope"))
+	body.replaces, body.meta = member, result.Get("_meta")
+	return body, nil
 }

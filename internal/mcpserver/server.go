@@ -9,7 +9,10 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"crypto/cipher"
+	"crypto/rand"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -23,13 +26,26 @@ type Server struct {
 	tools    skillspec.Toolset
 	protocol *server.MCPServer
 	list     atomic.Pointer[toolList]
+
+	sealer    cipher.AEAD
+	clients   sync.Map // session id → *client
+	questions sync.Map // questionKey → chan jsontree.Node
+
+	trace   func(sent bool, message []byte)
+	tracing sync.Mutex
 }
 
 // New returns a server for tools, which introduces itself by [skillspec.AboutOf].
 // It also serves the [skillspec.Resources], [skillspec.Prompts] and [Skills] that tools has.
 // The instructions and capabilities are read again for each client.
-func New(tools skillspec.Toolset) *Server {
-	s := &Server{tools: tools}
+//
+// Completions, log levels and subscriptions to resources are served if tools has a method
+// Request(ctx, method string, params json.RawMessage) (json.RawMessage, error).
+func New(tools skillspec.Toolset, options ...Option) *Server {
+	s := &Server{tools: tools, sealer: newSealer([]byte(rand.Text()))}
+	for _, option := range options {
+		option(s)
+	}
 	s.list.Store(newToolList())
 
 	hooks := &server.Hooks{}
@@ -47,12 +63,15 @@ func New(tools skillspec.Toolset) *Server {
 	s.protocol = server.NewMCPServer(cmp.Or(about.Name, "skillet"), cmp.Or(about.Version, "0"),
 		server.WithTitle(about.Title),
 		server.WithToolCapabilities(true),
-		server.WithResourceCapabilities(false, true),
+		server.WithResourceCapabilities(true, true),
+		server.WithLogging(),
+		server.WithCompletions(),
 		server.WithPromptCapabilities(true),
 		server.WithHooks(hooks),
 	)
 	s.protocol.AddTool(mcp.NewTool(standIn), s.callTool)
 	s.addOffers(hooks)
+	s.trackClients(hooks)
 	return s
 }
 
@@ -78,9 +97,17 @@ func (s *Server) answer(ctx context.Context, x *incoming) (*payload, error) {
 	case mcp.MethodPromptsList:
 		return listOffers(ctx, s, skillspec.Prompts.Prompts, "prompts")
 	case mcp.MethodResourcesRead:
-		return s.readResource(ctx, x)
+		return s.errandOf(ctx).run(ctx, s.readResource)
 	case mcp.MethodPromptsGet:
-		return s.getPrompt(ctx, x)
+		return s.errandOf(ctx).run(ctx, s.getPrompt)
+	case mcp.MethodCompletionComplete:
+		return s.completeArgument(ctx, x)
+	case mcp.MethodSetLogLevel:
+		return nil, s.setLevel(ctx, x)
+	case mcp.MethodResourcesSubscribe:
+		return nil, s.subscribe(ctx, s.clientOf(sessionIDOf(ctx)), x.params.Get("uri").Text())
+	case mcp.MethodResourcesUnsubscribe:
+		return nil, s.unsubscribe(ctx, x.params.Get("uri").Text())
 	case methodSkillsList:
 		return s.listSkills(ctx)
 	case methodSkillsGet:

@@ -22,6 +22,13 @@ func protocolVersion(ctx context.Context) string {
 	return cmp.Or(server.RequestProtocolVersion(ctx), assumed, mcp.LATEST_LEGACY_PROTOCOL_VERSION)
 }
 
+func sessionIDOf(ctx context.Context) string {
+	if session := server.ClientSessionFromContext(ctx); session != nil {
+		return session.SessionID()
+	}
+	return ""
+}
+
 // A session is how mcp-go reaches a connection, or one subscription on it.
 type session struct {
 	id            string
@@ -33,6 +40,7 @@ type session struct {
 }
 
 var (
+	_ server.SessionWithLogging            = (*session)(nil)
 	_ server.SessionWithProtocolVersion    = (*session)(nil)
 	_ server.SessionWithSubscriptionFilter = (*session)(nil)
 )
@@ -49,6 +57,11 @@ func (s *session) Initialize() {}
 func (s *session) Initialized() bool { return true }
 
 func (s *session) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.notifications }
+
+// SetLogLevel and GetLogLevel let logging/setLevel get past mcp-go. The level that counts is the [client]'s.
+func (s *session) SetLogLevel(mcp.LoggingLevel) {}
+
+func (s *session) GetLogLevel() mcp.LoggingLevel { return mcp.LoggingLevelDebug }
 
 func (s *session) ProtocolVersion() string {
 	s.mu.Lock()

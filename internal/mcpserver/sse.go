@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/skillet/skillet/internal/exchange"
 )
 
 const (
@@ -64,7 +66,7 @@ func (t *sseTransport) message(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if !c.(*connection).receive(message) {
+	if !c.(*connection).receive(message, exchange.OriginOf(r.Context())) {
 		refuse(w, http.StatusServiceUnavailable, errorf(mcp.INTERNAL_ERROR, "the session is closing: connect to /sse again"))
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
@@ -63,7 +64,7 @@ func receiveLines(c *connection, in *bufio.Reader) error {
 			if message, failure := parseMessage(line); failure != nil {
 				c.send(failure.response(jsontree.Node{}))
 			} else {
-				c.receive(message)
+				c.receive(message, exchange.Origin{})
 			}
 		}
 		if errors.Is(err, io.EOF) {
