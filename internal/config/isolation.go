@@ -38,7 +38,7 @@ func (i *Isolation) keys(f *File) keys {
 			}
 			var wanted bool
 			if boolean(&wanted)(node) != nil {
-				return errors.New(`must be true, false or a mapping such as "memory: 512MB"`)
+				return errors.New(`must be true, false or a mapping such as "memory: 1GB"`)
 			}
 			if !wanted {
 				i.Sandbox = nil
@@ -66,7 +66,7 @@ func memorySize(target *int64) field {
 			written += "B"
 		}
 		if *target, err = units.RAMInBytes(written); err != nil || *target < 16*units.MiB || *target > units.PiB {
-			return errors.New("must be a size of at least 16MB, such as 512MB or 2GB")
+			return errors.New("must be a size of at least 16MB, such as 768MB or 2GB")
 		}
 		return nil
 	}

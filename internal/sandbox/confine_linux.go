@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -93,8 +94,11 @@ func become(command []string, limits config.Sandbox) error {
 	if err := restrictSockets(limits.Network); err != nil {
 		return fmt.Errorf("cannot restrict the network with seccomp: %w", err)
 	}
+	// The limits bind this process too, which may be past them already: from here on, its runtime must not want more memory.
 	environ := os.Environ()
-	if err := restrictResources(limits); err != nil { // Last, since the limits bind this process too.
+	debug.SetGCPercent(-1)
+	runtime.GC()
+	if err := restrictResources(limits); err != nil {
 		return fmt.Errorf("cannot limit memory and CPU time: %w", err)
 	}
 	err = syscall.Exec(program, command, environ)
