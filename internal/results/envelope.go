@@ -17,6 +17,7 @@ const envelopeSchema = `{"type":"object","properties":{"code":{"type":"integer"}
 //
 // In an envelope, the body is the data and all other text is the message. The code
 // is 0 for success, an API's status for its refusal, and 1 for any other failure.
+// An untrusted source's data is then a fenced string.
 func (c *capped) finish(r *reading, body any, notices ...string) *skillspec.Result {
 	var blocks []skillspec.Content
 	for _, notice := range notices {
@@ -26,7 +27,14 @@ func (c *capped) finish(r *reading, body any, notices ...string) *skillspec.Resu
 		blocks = append(blocks, skillspec.Text(fmt.Sprint(body)))
 	}
 	result := r.frame
-	if result.Content = slices.Concat(r.frame.Content[:r.at], blocks, r.frame.Content[r.at:]); !c.Envelope {
+	result.Content = slices.Concat(r.frame.Content[:r.at], blocks, r.frame.Content[r.at:])
+	if r.source != "" && len(result.Content) > 0 {
+		result = *FenceResult(r.source, &result)
+	}
+	if r.lead != "" {
+		result.Content = slices.Insert(result.Content, 0, skillspec.Text(r.lead))
+	}
+	if !c.Envelope {
 		return &result
 	}
 
@@ -38,6 +46,12 @@ func (c *capped) finish(r *reading, body any, notices ...string) *skillspec.Resu
 		} else {
 			others = append(others, block)
 		}
+	}
+	if r.source != "" && body != nil {
+		if node, isNode := body.(jsontree.Node); isNode {
+			body = node.Raw()
+		}
+		body = Fence(r.source, fmt.Sprint(body))
 	}
 	code, message := 0, "ok"
 	if result.IsError {

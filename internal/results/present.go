@@ -28,6 +28,9 @@ type reading struct {
 	filter *jq.Program
 	offset int
 
+	source string // the untrusted source that it came from, if any
+	lead   string // our own words, which stand before the fence
+
 	status     int
 	again      bool // it is asked for by read_result
 	structured bool // the tool has an output schema, so must give structured content
@@ -40,7 +43,9 @@ func (c *capped) present(ctx context.Context, r *reading, body *io.SectionReader
 		if err != nil {
 			r.frame.IsError = true
 			notice := err.Error() + "."
-			if !r.again {
+			if !r.again && r.source != "" {
+				r.lead = "The call succeeded, so do not repeat it, but jq failed." + c.keep(ctx, r)
+			} else if !r.again {
 				notice = "The call succeeded, so do not repeat it, but " + notice + c.keep(ctx, r)
 			}
 			return c.finish(r, nil, notice+Outline(body, c.Limit/8))
@@ -62,6 +67,9 @@ func (c *capped) present(ctx context.Context, r *reading, body *io.SectionReader
 	head := ""
 	if !r.again {
 		head = fmt.Sprintf("The result is %d bytes, so only a part follows.", body.Size()) + c.keep(ctx, r)
+	}
+	if r.source != "" { // The outline and the paths of cuts quote the source.
+		r.lead, head = head, ""
 	}
 	if r.offset == 0 {
 		head += Outline(body, c.Limit/8)
@@ -89,7 +97,7 @@ func (c *capped) present(ctx context.Context, r *reading, body *io.SectionReader
 func (c *capped) keep(ctx context.Context, r *reading) string {
 	if r.handle == "" {
 		var err error
-		if r.handle, err = c.Store.Put(ctx, exchange.From(ctx).Caller, strings.NewReader(r.text)); err != nil {
+		if r.handle, err = c.put(ctx, exchange.From(ctx).Caller, r.source, strings.NewReader(r.text)); err != nil {
 			return fmt.Sprintf(" The rest could not be kept: %.200v.", err)
 		}
 	}

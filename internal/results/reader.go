@@ -43,7 +43,9 @@ func (c *capped) read(ctx context.Context, arguments jsontree.Node) (*skillspec.
 }
 
 func (c *capped) presentKept(ctx context.Context, r *reading) (result *skillspec.Result) {
-	err := c.Store.Read(ctx, exchange.From(ctx).Caller, r.handle, func(text *io.SectionReader) { result = c.present(ctx, r, text) })
+	var stored string
+	stored, r.source, _ = strings.Cut(r.handle, ".")
+	err := c.Store.Read(ctx, owner(exchange.From(ctx).Caller, r.source), stored, func(text *io.SectionReader) { result = c.present(ctx, r, text) })
 	if errors.Is(err, ErrGone) {
 		return c.refuse("No result has the handle %.64q. Results are kept for at most %v minutes. A call that only reads can be made again.", r.handle, KeptFor.Minutes())
 	} else if err != nil {

@@ -32,7 +32,7 @@ type Options struct {
 }
 
 // Cap returns tools with their results held to a limit, and with the tool read_result added.
-// It also applies the jq program that a call's exchange asks for.
+// It also applies the jq program that a call's exchange asks for, and is the call's [Fencer].
 func Cap(tools skillspec.Toolset, options Options) skillspec.Toolset {
 	options.Limit = cmp.Or(options.Limit, DefaultLimit)
 	if options.Store == nil {
@@ -104,19 +104,21 @@ func (c *capped) Call(ctx context.Context, name string, arguments json.RawMessag
 	if reader := c.reader(ctx, name); reader != nil {
 		return reader.Call(ctx, arguments)
 	}
+	ctx, fencer := WithFencer(ctx)
 	var handle string
 	x.Overflow = func(text io.Reader) (_ *skillspec.Result, err error) {
-		handle, err = c.Store.Put(ctx, x.Caller, text)
+		handle, err = c.put(ctx, x.Caller, fencer.source, text)
 		return skillspec.TextResult(""), err
 	}
 	result, err := c.inner.Call(ctx, name, arguments)
 	if err != nil {
 		return nil, err
 	}
-	if handle == "" && x.Filter == nil && !c.Envelope && c.fits(result) {
+	if handle == "" && x.Filter == nil && fencer.source == "" && !c.Envelope && c.fits(result) {
 		return result, nil
 	}
 	r := split(result, x, c.Limit/4)
+	r.source = fencer.source
 	if r.handle = handle; handle == "" && r.text == "" { // There is no body to filter or to keep.
 		return c.finish(r, nil), nil
 	}
