@@ -8,18 +8,16 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/skillspec"
 )
-
-// clientCapabilities never vary, since some servers list tools by them. An empty
-// elicitation means forms, and unlike "form" is understood by every version.
-const clientCapabilities = jsontree.Raw(`{"roots":{},"elicitation":{}}`)
 
 // A peer is what a handshake found out.
 type peer struct {
@@ -29,6 +27,9 @@ type peer struct {
 
 	// meta goes into the _meta of every request. It is nil before 2026-07-28.
 	meta jsontree.Map
+
+	leveling sync.Mutex
+	level    exchange.Level // what a legacy server was told to log
 }
 
 func (p *peer) modern() bool { return p.meta != nil }
@@ -126,7 +127,7 @@ func (s *Session) probe(ctx context.Context) (*peer, error) {
 func (s *Session) discover(ctx context.Context) (*peer, error) {
 	found := &peer{version: mcp.ProtocolVersion20260728}
 	found.meta = jsontree.Map{}.Add(mcp.MetaKeyProtocolVersion, found.version).
-		Add(mcp.MetaKeyClientInfo, jsontree.Raw(jsontree.Marshal(clientInfo()))).Add(mcp.MetaKeyClientCapabilities, clientCapabilities)
+		Add(mcp.MetaKeyClientInfo, jsontree.Raw(jsontree.Marshal(clientInfo()))).Add(mcp.MetaKeyClientCapabilities, s.capabilities())
 	result, err := s.roundTrip(ctx, found, "server/discover", nil)
 	if err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func (s *Session) initialize(ctx context.Context) (*peer, error) {
 	for _, version := range mcp.LegacyProtocolVersions() {
 		var result jsontree.Node
 		result, err = s.roundTrip(ctx, &peer{}, "initialize",
-			jsontree.Map{}.Add("protocolVersion", version).Add("capabilities", clientCapabilities).Add("clientInfo", clientInfo()))
+			jsontree.Map{}.Add("protocolVersion", version).Add("capabilities", s.capabilities()).Add("clientInfo", clientInfo()))
 		if err == nil {
 			found := &peer{version: result.Get("protocolVersion").Text()}
 			if found.version == "" || mcp.IsModernProtocol(found.version) { // Whoever shakes hands is legacy, whatever it claims.
@@ -188,27 +189,4 @@ func (s *Session) renew(ctx context.Context, expired *peer) error {
 	}
 	s.changed(&s.tools, &s.resources, &s.templates, &s.prompts)
 	return nil
-}
-
-// subscribe asks for change notices, which a 2026-07-28 server sends only on request, for as long as the session lasts.
-func (s *Session) subscribe() {
-	p := s.peer.Load()
-	var wanted jsontree.Map
-	for _, capability := range []string{"tools", "resources", "prompts"} {
-		if p.capabilities.Get(capability).Get("listChanged").True() {
-			wanted = wanted.Add(capability+"ListChanged", true)
-		}
-	}
-	for pause := time.Second; p.modern() && wanted != nil; pause = min(2*pause, time.Minute) {
-		_, err := s.roundTrip(context.Background(), p, "subscriptions/listen", jsontree.Map{}.Add("notifications", wanted))
-		var refused *skillspec.ServerError
-		if errors.As(err, &refused) {
-			return
-		}
-		select {
-		case <-s.Done():
-			return
-		case <-time.After(pause):
-		}
-	}
 }

@@ -1,16 +1,14 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -32,7 +30,7 @@ func (s *Session) receive(message jsontree.Node, during *call) (answered int64) 
 	case method != "" && id.IsScalar():
 		s.question(id, method, message.Get("params"), during)
 	case method != "":
-		s.notice(method, message.Get("params"))
+		s.notice(method, message.Get("params"), during)
 	default:
 		c := s.callOf(id.Text())
 		if !id.IsScalar() && message.Get("error").Exists() { // The server could not read the request's id.
@@ -53,7 +51,7 @@ func (s *Session) callOf(id string) *call {
 	return s.calls[number]
 }
 
-func (s *Session) notice(method string, params jsontree.Node) {
+func (s *Session) notice(method string, params jsontree.Node, during *call) {
 	switch method {
 	case "notifications/progress":
 		if c := s.callOf(params.Get("progressToken").Text()); c != nil {
@@ -81,6 +79,37 @@ func (s *Session) notice(method string, params jsontree.Node) {
 				l.doubt()
 			}
 		}
+		if c := cmp.Or(during, s.callOf(params.Get("_meta").Get(mcp.MetaKeySubscriptionID).Text())); c != nil && !c.isWork() {
+			c.notify(method, params.AppendJSON(nil))
+		}
+	default:
+		s.passOn(method, params, during)
+	}
+}
+
+// passOn gives a notification to the call that it belongs to, or to Notified if no call can be its cause.
+// One that might be any of several callers' goes to nobody.
+func (s *Session) passOn(method string, params jsontree.Node, during *call) {
+	members := jsontree.MapOf(params).Delete("_meta")
+	if meta := ownMeta(params); meta != nil {
+		members = members.Add("_meta", meta)
+	}
+	text := json.RawMessage(s.secrets.Mask(string(members.AppendJSON(nil))))
+	if !json.Valid(text) {
+		return
+	}
+	contested := false
+	if method == mcp.MethodNotificationResourceUpdated || during != nil && !during.isWork() {
+		during = nil
+	} else if during == nil {
+		s.mu.Lock()
+		during, contested = s.likelyCause()
+		s.mu.Unlock()
+	}
+	if during != nil {
+		during.notify(method, text)
+	} else if !contested && s.options.Notified != nil {
+		s.options.Notified(method, text)
 	}
 }
 
@@ -88,8 +117,9 @@ func (s *Session) notice(method string, params jsontree.Node) {
 func (s *Session) question(id jsontree.Node, method string, params jsontree.Node, during *call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Roots are left out: a server asks for them after the handshake, and would keep one caller's for all.
 	if during == nil && needsPerson(method) {
-		during = s.likelyCause()
+		during, _ = s.likelyCause()
 	}
 	parent := context.Background()
 	if during != nil {
@@ -124,64 +154,19 @@ func (s *Session) question(id jsontree.Node, method string, params jsontree.Node
 	}()
 }
 
-func needsPerson(method string) bool {
-	return method == "elicitation/create" || method == "sampling/createMessage"
-}
-
-// likelyCause picks the call that a request belongs to where one stream carries them all: the newest that is not
+// likelyCause picks the call that a message belongs to where one stream carries them all: the newest that is not
 // being asked already. With several callers it picks none, so that nobody sees another's question.
-func (s *Session) likelyCause() *call {
-	var best *call
+func (s *Session) likelyCause() (best *call, contested bool) {
 	for _, c := range s.calls {
-		if c.greets() || strings.HasSuffix(c.method, "/list") || c.method == "subscriptions/listen" || c.method == "ping" {
+		if !c.isWork() {
 			continue
 		}
 		if best != nil && best.exchange.Caller != c.exchange.Caller {
-			return nil
+			return nil, true
 		}
 		if best == nil || c.asking < best.asking || c.asking == best.asking && c.id > best.id {
 			best = c
 		}
 	}
-	return best
-}
-
-// withInput returns params for the retry of a request whose result was input_required.
-func (s *Session) withInput(ctx context.Context, params jsontree.Map, required jsontree.Node) (jsontree.Map, error) {
-	params = slices.Clone(params).Delete("inputResponses", "requestState")
-	var responses jsontree.Map
-	for key, request := range required.Get("inputRequests").Members() {
-		response, err := s.input(ctx, request.Get("method").Text(), request.Get("params"))
-		if err != nil {
-			return nil, err
-		}
-		responses = responses.Add(key, response)
-	}
-	if responses != nil {
-		params = params.Add("inputResponses", responses)
-	}
-	if state := required.Get("requestState"); state.Exists() {
-		params = params.Add("requestState", state)
-	}
-	return params, nil
-}
-
-// input answers a request for input, in either era.
-func (s *Session) input(ctx context.Context, method string, params jsontree.Node) (any, error) {
-	ask := exchange.From(ctx).Ask
-	switch {
-	case method == "ping":
-		return jsontree.Map{}, nil
-	case method == "roots/list":
-		return s.roots()
-	case needsPerson(method) && ask != nil:
-		answer, err := ask(ctx, method, json.RawMessage(params.Compact()))
-		if err != nil {
-			return nil, err
-		}
-		return parseObject("answers", answer)
-	case method == "elicitation/create":
-		return jsontree.Raw(`{"action":"decline","_meta":{"reason":"This client has nobody to ask."}}`), nil
-	}
-	return nil, &skillspec.ServerError{Code: mcp.METHOD_NOT_FOUND, Message: "the server asked for " + method + ", which this client does not offer"}
+	return best, false
 }

@@ -35,7 +35,7 @@ type call struct {
 
 	asking int // how many of the server's requests it is answering; guarded by Session.mu
 
-	mu       sync.Mutex // held while progress is told, so that none is told after the call
+	mu       sync.Mutex // held while the caller is told something, so that nothing is told after the call
 	finished bool
 }
 
@@ -48,6 +48,19 @@ func (c *call) deliver(answer jsontree.Node) {
 	select {
 	case c.answer <- answer:
 	default:
+	}
+}
+
+// isWork reports whether the call does something for a caller, as opposed to keeping the session going.
+func (c *call) isWork() bool {
+	return !c.greets() && !strings.HasSuffix(c.method, "/list") && c.method != "subscriptions/listen" && c.method != "ping"
+}
+
+func (c *call) notify(method string, params json.RawMessage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.finished && c.exchange.Notify != nil {
+		c.exchange.Notify(method, params)
 	}
 }
 
@@ -103,20 +116,30 @@ func (s *Session) GetPrompt(ctx context.Context, name string, arguments map[stri
 	return withoutEnvelope(s.request(ctx, "prompts/get", jsontree.Map{}.Add("name", name).Add("arguments", arguments)))
 }
 
-// Request sends any other request, and returns its result. 2026-07-28 has no
-// ping, so server/discover stands in for it there.
+// Request sends any other request, and returns its result. Those that 2026-07-28 has dropped (ping,
+// logging/setLevel, resources/subscribe and unsubscribe) are put to such a server in its own terms.
+// Callers share the server: a subscription lasts until each has ended it, and the log level only falls.
 func (s *Session) Request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
 	object, err := parseObject("params", params)
 	if err != nil {
 		return nil, err
 	}
-	if method == "ping" && s.peer.Load().modern() {
-		if _, err := s.request(ctx, "server/discover", nil); err != nil {
-			return nil, err
-		}
-		return json.RawMessage("{}"), nil
+	switch {
+	case method == "ping" && s.peer.Load().modern():
+		_, err = s.request(ctx, "server/discover", nil)
+	case method == "logging/setLevel":
+		err = s.admitLogs(ctx, exchange.Level(object.Get("level").Text()))
+	case method == "resources/subscribe":
+		err = s.watch(ctx, object.Get("uri").Text())
+	case method == "resources/unsubscribe":
+		err = s.unwatch(ctx, object.Get("uri").Text())
+	default:
+		return withoutEnvelope(s.request(ctx, method, jsontree.MapOf(object)))
 	}
-	return withoutEnvelope(s.request(ctx, method, jsontree.MapOf(object)))
+	if err != nil {
+		return nil, err
+	}
+	return json.RawMessage("{}"), nil
 }
 
 func parseObject(what string, text json.RawMessage) (jsontree.Node, error) {
@@ -156,9 +179,21 @@ func ownMeta(object jsontree.Node) jsontree.Map {
 	return meta
 }
 
-// request sees a request through to its final result. It is sent again only where the server
-// asks for that, or has said that it did not run it.
+// request sees a request through to its final result, or to the end of its caller's round.
 func (s *Session) request(ctx context.Context, method string, params jsontree.Map) (jsontree.Node, error) {
+	if caller := exchange.From(ctx); takesInput(method) {
+		if caller.LogLevel != "" {
+			_ = s.admitLogs(ctx, caller.LogLevel) // The call is worth making without its logs.
+		}
+		if caller.Round != nil {
+			return s.requestInRounds(ctx, caller, method, params)
+		}
+	}
+	return s.persist(ctx, method, params)
+}
+
+// persist sends a request, and sends it again only where the server asks for that, or has said that it did not run it.
+func (s *Session) persist(ctx context.Context, method string, params jsontree.Map) (jsontree.Node, error) {
 	sent, retried := params, false
 	for range maxInputRounds {
 		p := s.peer.Load()
@@ -171,7 +206,7 @@ func (s *Session) request(ctx context.Context, method string, params jsontree.Ma
 			s.tools.doubt() // The tool's x-mcp-header annotations may have changed.
 			retried, err = true, nil
 		case result.Get("resultType").Text() == "input_required":
-			sent, err = s.withInput(ctx, params, result)
+			sent, err = s.withInput(ctx, method, params, result)
 		default:
 			return result, err
 		}
@@ -190,7 +225,7 @@ func (s *Session) roundTrip(ctx context.Context, p *peer, method string, params 
 	c := &call{ctx: ctx, exchange: exchange.From(ctx), method: method, answer: make(chan jsontree.Node, 1)}
 	s.begin(c)
 	defer s.finish(c)
-	c.params = c.withMeta(p, params).AppendJSON(nil)
+	c.params = s.withMeta(p, c, params).AppendJSON(nil)
 	if p.modern() && s.transport == skillspec.HTTP {
 		c.header = s.routingHeader(ctx, p, c)
 	}
@@ -236,14 +271,23 @@ func (s *Session) finish(c *call) {
 }
 
 // withMeta adds this connection's keys to the _meta of params, in place of any that a relayed request came with.
-func (c *call) withMeta(p *peer, params jsontree.Map) jsontree.Map {
+func (s *Session) withMeta(p *peer, c *call, params jsontree.Map) jsontree.Map {
 	meta := slices.Clip(p.meta)
+	if p.modern() && takesInput(c.method) && c.exchange.Capabilities.Exists() {
+		meta = slices.Clone(meta).Set(mcp.MetaKeyClientCapabilities, s.capabilitiesOf(c.exchange))
+	}
 	if i := slices.IndexFunc(params, func(m jsontree.Member) bool { return m.Name == "_meta" }); i >= 0 {
 		meta = append(ownMeta(jsontree.From(params[i:i+1].AppendJSON(nil))).Delete("progressToken"), meta...)
 		params = slices.Concat(params[:i], params[i+1:])
 	}
 	if c.exchange.Progress != nil && !c.greets() {
 		meta = meta.Add("progressToken", c.id)
+	}
+	if c.exchange.Traceparent != "" {
+		meta = meta.Set("traceparent", c.exchange.Traceparent)
+	}
+	if p.modern() && c.exchange.LogLevel != "" {
+		meta = meta.Add(mcp.MetaKeyLogLevel, string(c.exchange.LogLevel))
 	}
 	if len(meta) == 0 {
 		return params

@@ -60,8 +60,8 @@ type Options struct {
 // A Session is a connection to one server. Its methods may be called concurrently.
 //
 // A JSON-RPC error is a [*skillspec.ServerError], and a server that cannot be reached or has gone
-// gives a [*skillspec.UnreachableError]. A call's exchange gets its progress, which must
-// not block, and its requests for input.
+// gives a [*skillspec.UnreachableError]. A call's exchange gets its progress and log messages,
+// which must not block, and its requests for input.
 type Session struct {
 	options   Options
 	transport string
@@ -80,6 +80,12 @@ type Session struct {
 	tools, resources, templates, prompts list
 
 	rootsAsked chan struct{} // holds a value once the server has asked
+
+	parking sync.Mutex
+	parked  map[string]*detached // by the key of the question that each waits on
+
+	watching sync.Mutex       // held while a subscription starts or ends
+	watches  map[string]watch // by URI
 
 	mu        sync.Mutex
 	lastID    int64
@@ -138,6 +144,7 @@ func open(ctx context.Context, server Server, options Options, how attempt) (*Se
 	s := &Session{
 		options: options, transport: server.Transport, secrets: secret.Set{}.With(server.Secrets...),
 		calls: map[int64]*call{}, questions: map[string]context.CancelFunc{}, rootsAsked: make(chan struct{}, 1),
+		parked: map[string]*detached{}, watches: map[string]watch{},
 		tools:     newList("tools/list", "tools", "tools"),
 		resources: newList("resources/list", "resources", "resources"),
 		templates: newList("resources/templates/list", "resourceTemplates", "resources"),

@@ -28,14 +28,14 @@ type tap struct {
 }
 
 func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(t.withHeader(request))
-	if err != nil || response.StatusCode/100 == 3 || request.Method == http.MethodDelete {
-		return response, err
-	}
 	var during *call
 	f, _ := request.Context().Value(flightKey{}).(*flight)
 	if f != nil {
 		during = f.call
+	}
+	response, err := t.next.RoundTrip(t.withHeader(request, during))
+	if err != nil || response.StatusCode/100 == 3 || request.Method == http.MethodDelete {
+		return response, err
 	}
 	if response.StatusCode >= http.StatusBadRequest {
 		return t.refusal(request, response, during)
@@ -65,8 +65,8 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// withHeader adds the configured headers, unless a redirect has at some point led to another origin (RFC 6454).
-func (t *tap) withHeader(request *http.Request) *http.Request {
+// withHeader adds the configured headers and the call's trace context, unless a redirect has at some point led to another origin (RFC 6454).
+func (t *tap) withHeader(request *http.Request, during *call) *http.Request {
 	request = request.Clone(request.Context())
 	request.Header.Del("Referer") // It would show a key in the URL.
 	for hop := request; ; hop = hop.Response.Request {
@@ -77,6 +77,9 @@ func (t *tap) withHeader(request *http.Request) *http.Request {
 		if hop.Response == nil {
 			break
 		}
+	}
+	if during != nil && during.exchange.Traceparent != "" {
+		request.Header.Set("Traceparent", during.exchange.Traceparent)
 	}
 	for name, values := range t.header {
 		if name = http.CanonicalHeaderKey(name); name == "Authorization" || request.Header[name] == nil {

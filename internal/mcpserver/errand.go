@@ -37,7 +37,10 @@ func (s *Server) newErrand(x *incoming, version, sessionID string) *errand {
 	}
 	if e.modern {
 		// There are no sessions, and a client is known only by what it shows.
-		e.Capabilities, e.LogLevel = meta.Get(mcp.MetaKeyClientCapabilities), exchange.Level(meta.Get(mcp.MetaKeyLogLevel).Text())
+		e.Capabilities = meta.Get(mcp.MetaKeyClientCapabilities)
+		if level := exchange.Level(meta.Get(mcp.MetaKeyLogLevel).Text()); level.IsValid() {
+			e.LogLevel = level
+		}
 	} else {
 		e.Caller = cmp.Or(e.Caller, sessionID)
 		if c := s.clientOf(sessionID); c != nil && x.aside != nil {
