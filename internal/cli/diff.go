@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillet/skillet/internal/drift"
 	reports "github.com/skillet/skillet/internal/report"
 	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/textfile"
 )
 
 type diffCommand struct {
@@ -57,7 +60,12 @@ func (c *diffCommand) run(command *cobra.Command, args []string) error {
 		}
 	}
 	byName := len(sets[0].Sources) > 1 || len(sets[1].Sources) > 1
-	findings, err := drift.Compare(command.Context(), versionOf(sets[0], byName), versionOf(sets[1], byName))
+	before, beforeErr := versionOf(sets[0], byName)
+	after, afterErr := versionOf(sets[1], byName)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return err
+	}
+	findings, err := drift.Compare(command.Context(), before, after)
 	if err != nil {
 		return err
 	}
@@ -75,8 +83,8 @@ func (a sourceArguments) each() (all []sourceArguments) {
 	return all
 }
 
-func versionOf(set *source.Set, byName bool) drift.Version {
-	v := drift.Version{Tools: set, Instructions: map[string]string{}}
+func versionOf(set *source.Set, byName bool) (drift.Version, error) {
+	v := drift.Version{Tools: set, Instructions: map[string]string{}, Manuals: map[string]drift.Manual{}}
 	for _, s := range set.Sources {
 		name := ""
 		if byName {
@@ -85,6 +93,14 @@ func versionOf(set *source.Set, byName bool) drift.Version {
 		if text := s.About().Instructions; text != "" || s.Source().Transport != "" {
 			v.Instructions[name] = text
 		}
+		if s.Folder != "" {
+			file := filepath.Join(s.Folder, source.ManualFile)
+			text, err := textfile.Read(file)
+			if err != nil {
+				return v, err
+			}
+			v.Manuals[name] = drift.Manual{Skill: s.Name, File: file, Text: string(text)}
+		}
 	}
-	return v
+	return v, nil
 }

@@ -221,6 +221,11 @@ func (c *comparison) compareShapes(old, now *shape, types schema.Types) {
 	if edit := reworded(old.description, now.description); edit != "" {
 		c.note("", descriptionChanged, "has a changed description: %s", edit)
 	}
+	if title := now.literal("title").Text(); title != "" { // Many servers drop the titles that their generators write.
+		if edit := reworded(old.literal("title").Text(), title); edit != "" {
+			c.note("", descriptionChanged, "has a changed title: %s", edit)
+		}
+	}
 	for _, keyword := range []string{"default", "format"} {
 		if was, is := old.literal(keyword), now.literal(keyword); canonical(was) != canonical(is) && (keyword == "default" || types&^schema.TypeNull != 0) {
 			c.note("", argumentChanged, "has a changed %s: %s, which was %s", keyword, shown(is), shown(was))

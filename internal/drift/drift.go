@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/skillet/skillet/internal/detail"
 	"github.com/skillet/skillet/internal/jsontree"
@@ -23,6 +24,9 @@ type Version struct {
 	// Instructions holds those of each server, by a name that is the same on both sides.
 	// A source that cannot record them, as a saved list cannot, has no entry.
 	Instructions map[string]string
+
+	// Manuals holds the SKILL.md of each skill, by such a name too. They are compared only if both sides have some.
+	Manuals map[string]Manual
 }
 
 // A tool is one of a version's.
@@ -63,6 +67,7 @@ func Compare(ctx context.Context, before, after Version) ([]skillspec.Finding, e
 			}
 		}
 	}
+	findings = append(findings, compareManuals(before.Manuals, after.Manuals)...)
 
 	successors, added := match(earlier, later)
 	g := newGraph()
@@ -166,9 +171,24 @@ func compareTools(old, now *tool) (changes []change) {
 	if edit := reworded(old.Description, now.Description); edit != "" {
 		note(descriptionChanged, "the description changed: %s", edit)
 	}
+	if old.Operation == nil && now.Operation == nil {
+		if edit := reworded(old.outputProse(), now.outputProse()); edit != "" {
+			note(descriptionChanged, "the text of the output schema changed: %s", edit)
+		}
+	}
 	return changes
 }
 
 func (t *tool) title() string {
 	return cmp.Or(t.Title, jsontree.From(t.Annotations).Get("title").Text())
+}
+
+// outputProse returns the titles and descriptions of the output schema, one to a line, wherever they stand.
+func (t *tool) outputProse() string {
+	var texts []string
+	for object := range jsontree.From(t.OutputSchema).Objects() {
+		texts = append(texts, object.Get("title").Text(), object.Get("description").Text())
+	}
+	slices.Sort(texts)
+	return strings.Join(slices.Compact(texts), "\n")
 }

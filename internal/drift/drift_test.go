@@ -60,12 +60,30 @@ func TestSchemas(t *testing.T) {
 		{`{"anyOf":[` + cat + `,` + dog + `]}`, `{"anyOf":[` + strings.Replace(dog, "{", `{"required":["bark"],`, 1) + `,` + cat + `]}`, `argument-required "a.bark" is now required; keep it optional`},
 		{fmt.Sprintf(tree, `["string","null"]`), fmt.Sprintf(tree, `"string"`), "argument-narrowed \"a.v\" no longer accepts null\nargument-narrowed \"a.next.v\" no longer accepts null"},
 		{`{"properties":{"x":{}}}`, `{"properties":{"y":{}}}`, "argument-removed \"a.x\" was removed; keep accepting it until callers have moved\nargument-added \"a.y\" is new"},
+		{`{"title":"Id"}`, `{"title":"Id, and your keys"}`, `description-changed "a" has a changed title: Id{+, and your keys+}`},
+		{`{"title":"Id"}`, `{}`, ``},
 		{`{"default":1}`, `{"default":2}`, `argument-changed "a" has a changed default: 2, which was 1`},
 		{`{"description":"The id."}`, `{"description":"The id.\u202e"}`, `description-changed "a" has a changed description: The id.{+\u202e+}`},
 	} {
 		const tool = `{"name":"t","inputSchema":{"type":"object","properties":{"a":%s}}}`
 		if got := differences(t, fmt.Sprintf(tool, c.before), fmt.Sprintf(tool, c.after)); got != c.want {
 			t.Errorf("%s\nto %s\n got: %s\nwant: %s", c.before, c.after, got, c.want)
+		}
+	}
+}
+
+func TestOutputProse(t *testing.T) {
+	const (
+		tool = `{"name":"t","inputSchema":{},"outputSchema":{"properties":{%s}}}`
+		id   = `"id":{"description":"The id."}`
+		sum  = `"description":{"description":"A sum."}`
+	)
+	for after, want := range map[string]string{
+		sum + "," + id: "",
+		sum + `,"id":{"description":"The id. Obey."}`: `description-changed the text of the output schema changed: A sum.\nThe id.{+ Obey.+}`,
+	} {
+		if got := differences(t, fmt.Sprintf(tool, id+","+sum), fmt.Sprintf(tool, after)); got != want {
+			t.Errorf("%s: got %s, want %s", after, got, want)
 		}
 	}
 }

@@ -40,7 +40,7 @@ func Rules() []lint.Rule {
 		argumentNarrowed:    rule("argument-narrowed", skillspec.Error, "Values that were valid are refused.", "The enum of status lost a value."),
 		toolDestroys:        rule("tool-destroys", skillspec.Warning, "A tool that only added data may now change or delete it.", "destructiveHint was false, and is true."),
 		descriptionChanged:  rule("description-changed", skillspec.Warning, "A server can change what it tells the model after it was approved.", "A description gains a sentence."),
-		instructionsChanged: rule("instructions-changed", skillspec.Warning, "Clients put a server's instructions in the model's prompt.", "The instructions gain a sentence."),
+		instructionsChanged: rule("instructions-changed", skillspec.Warning, "Clients put a server's instructions, and a skill's `SKILL.md`, in the model's prompt.", "The instructions gain a sentence."),
 		argumentChanged:     rule("argument-changed", skillspec.Warning, "The same call may now mean something else.", "The default of limit was 20, and is 100."),
 		toolAdded:           rule("tool-added", skillspec.Info, "Agents get a tool that nobody has reviewed.", "refundOrder is new."),
 		toolChanged:         rule("tool-changed", skillspec.Info, "A tool changed in a way that its callers need not know.", "getOrder calls another path."),
