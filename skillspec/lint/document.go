@@ -68,6 +68,41 @@ func (e *entry) declaration(argument string) jsontree.Node {
 	return cmp.Or(property(whole, name, map[jsontree.Node]bool{}), parameter(name, "formData"), whole, request)
 }
 
+// writtenAs retraces in the document the way from the listed schema down to a part.
+// It gives an absent node if conversion changed that way, as by merging a union.
+func (t *tool) writtenAs(p part) jsontree.Node {
+	root := t.written.Root()
+	listed, written := t.input, t.declaration("")
+	for listed != p.Node {
+		keyword, below := holding(listed, p.Node)
+		name, member := holding(below, p.Node)
+		switch {
+		case keyword == "$defs" && listed == t.input:
+			listed, written = member, cmp.Or(root.Get("components").Get("schemas"), root.Get("definitions")).Get(name)
+		case keyword == "properties" && listed == t.input:
+			declared := t.declaration(name)
+			listed, written = member, cmp.Or(declared.Get("schema"), declared)
+		case keyword == "properties":
+			listed, written = member, property(written, name, map[jsontree.Node]bool{})
+		case keyword == "items" || keyword == "additionalProperties":
+			listed, written = below, follow(written).Get(keyword)
+		default:
+			return jsontree.Node{}
+		}
+	}
+	return written
+}
+
+// holding returns the member of an object that holds a node.
+func holding(object, node jsontree.Node) (string, jsontree.Node) {
+	for name, member := range object.Members() {
+		if member.Contains(node) {
+			return name, member
+		}
+	}
+	return "", jsontree.Node{}
+}
+
 // property finds where an object's schema declares a property, across references and allOf.
 func property(object jsontree.Node, name string, seen map[jsontree.Node]bool) jsontree.Node {
 	if object = follow(object); seen[object] {

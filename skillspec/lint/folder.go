@@ -20,7 +20,12 @@ import (
 	"github.com/skillet/skillet/internal/textfile"
 )
 
-const manualFile = "SKILL.md"
+const (
+	manualFile = "SKILL.md"
+
+	// layout ends a fault that has no advice of its own.
+	layout = "; start the file with a name and a description in YAML, between lines of ---"
+)
 
 // A skill is a folder that has been read.
 type skill struct {
@@ -42,7 +47,7 @@ type page struct {
 }
 
 func readSkill(s *source) (*skill, error) {
-	k := &skill{source: s, manual: page{name: manualFile}, fault: "there is no such file", faultLine: 1}
+	k := &skill{source: s, manual: page{name: manualFile}, fault: "there is no such file" + layout, faultLine: 1}
 	err := fs.WalkDir(os.DirFS(s.Folder), ".", func(name string, file fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -77,7 +82,7 @@ func (s *skill) at(p page, line int) place {
 func (s *skill) atField(name string) place { return s.at(s.manual, 1).within(s.front.Get(name)) }
 
 func (s *skill) readFront(manual *page) {
-	s.fault = "it does not start with ---"
+	s.fault = "it does not start with ---" + layout
 	end := 0
 	for line := range strings.Lines(manual.text) {
 		isFence := strings.TrimRight(line, " \t\r\n") == "---"
@@ -89,7 +94,7 @@ func (s *skill) readFront(manual *page) {
 			s.parseFront(manual.text[:end])
 			return
 		}
-		s.fault, end = "no second --- ends it", end+len(line)
+		s.fault, end = "no second --- ends it"+layout, end+len(line)
 	}
 }
 
@@ -99,10 +104,10 @@ func (s *skill) parseFront(yaml string) {
 	front, err := textfile.Parse(file, []byte(yaml), "")
 	switch {
 	case err != nil:
-		s.fault = "it is not YAML: " + cmp.Or(errors.Unwrap(err), err).Error()
+		s.fault = cmp.Or(errors.Unwrap(err), err).Error()
 		_, _ = fmt.Sscanf(strings.TrimPrefix(err.Error(), file), ":%d:", &s.faultLine) // An error with no line leaves the first.
 	case front.Kind() != jsontree.Object:
-		s.fault = "it has no fields"
+		s.fault = "it has no fields" + layout
 	default:
 		s.front = front
 	}

@@ -48,7 +48,7 @@ func skillRules() []Rule {
 
 func checkFrontMatter(p *pass, s *skill) {
 	if !s.front.Exists() {
-		p.report(s.at(s.manual, s.faultLine), "the front matter of %s cannot be read: %s; start the file with a name and a description in YAML, between lines of ---", manualFile, s.fault)
+		p.report(s.at(s.manual, s.faultLine), "the front matter of %s cannot be read: %s", manualFile, s.fault)
 		return
 	}
 	for _, field := range []string{"name", "description"} {

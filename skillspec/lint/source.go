@@ -144,14 +144,15 @@ func (e *entry) atDescription(text string) place {
 	return e.at()
 }
 
-// atPart returns the place of a schema's keyword or, in a document, of the argument that leads to it.
+// atPart returns the place of a schema's keyword or, where a document spells it otherwise, of the argument that leads to it.
 func (t *tool) atPart(p part, keyword string) place {
 	if !t.inDocument() {
 		return t.at(p.Get(keyword), p.Node)
 	}
 	declared := t.declaration(p.argument)
 	if p.Node != t.input.Get("properties").Get(p.argument) {
-		return t.at(declared)
+		written := t.writtenAs(p)
+		return t.at(written.Get(keyword), follow(written).Get(keyword), written, declared)
 	}
 	return t.at(declared.Get(keyword), declared.Get("schema").Get(keyword), declared)
 }

@@ -70,7 +70,14 @@ components:
           description: "Shown to the \u202Ecourier" # want hidden-text
         lines: # want schema-depth
           type: array
-          items: {properties: {price: {properties: {amount: {type: number}}}}}
+          items:
+            required: [sku] # want required-unknown
+            properties:
+              price: {properties: {amount: {type: number}}}
+              unit:
+                enum: [piece, box]
+                default: crate # want default-invalid
     Category:
+      required: [title] # want required-unknown
       properties:
         parent: {$ref: "#/components/schemas/Category"}
