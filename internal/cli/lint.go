@@ -223,11 +223,10 @@ func (c *lintCommand) check(command *cobra.Command, sources *lintSources, settin
 		return nil, err
 	}
 	for _, entry := range unused {
-		ran := slices.ContainsFunc(sources.subjects, func(s lint.Subject) bool { return entry.source == "" || entry.source == s.Name })
-		if ran && len(sources.failures) == 0 && !slices.Contains(c.disable, entry.rule) {
+		if advice := entry.advice(sources.subjects); advice != "" && len(sources.failures) == 0 && !slices.Contains(c.disable, entry.rule) {
 			r.Findings = append(r.Findings, skillspec.Finding{
 				Rule: ruleUnused, Severity: skillspec.Warning, File: entry.at.File(), Line: entry.at.Line(),
-				Message: fmt.Sprintf(`this suppression of %s hides nothing; remove it, or name the "source" that it is for`, entry.rule),
+				Message: fmt.Sprintf("this suppression of %s hides nothing; %s", entry.rule, advice),
 			})
 			r.Private = append(r.Private, entry.at.File())
 		}

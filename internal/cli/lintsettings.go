@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,19 @@ type suppression struct {
 	rule, source string
 	match        selector.List
 	at           jsontree.Node
+}
+
+// advice says how to mend a suppression that hid nothing. It is empty for one whose source was not linted.
+func (s suppression) advice(linted []lint.Subject) string {
+	if slices.ContainsFunc(linted, func(subject lint.Subject) bool { return s.source == "" || s.source == subject.Name }) {
+		return `remove it, or name the "source" that it is for`
+	}
+	for _, subject := range linted {
+		if nearest.Fold(s.source) == nearest.Fold(subject.Name) || filepath.Clean(s.source) == filepath.Clean(subject.File) {
+			return fmt.Sprintf("the source is called %q, not %q", subject.Name, s.source)
+		}
+	}
+	return ""
 }
 
 func findRule(rules []lint.Rule, id string) (lint.Rule, error) {

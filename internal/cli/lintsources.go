@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -30,12 +31,20 @@ type lintSources struct {
 
 func (l *lintSources) fail(at lint.Subject, err error) {
 	l.failures = append(l.failures, err)
+	cause := strings.TrimPrefix(err.Error(), at.Name+": ")
 	l.unreadable = append(l.unreadable, skillspec.Finding{
-		Rule: ruleUnreadable, Severity: skillspec.Error, Message: at.Name + " was not linted: " + err.Error(), Source: at.Name, File: at.File, Line: at.Line,
+		Rule: ruleUnreadable, Severity: skillspec.Error, Message: at.Name + " was not linted: " + cause, Source: at.Name, File: at.File, Line: at.Line,
 	})
 }
 
 func (l *lintSources) open(command *cobra.Command, flags *sourceFlags, named sourceArguments) {
+	given := map[string]bool{}
+	named.locations = slices.DeleteFunc(slices.Clone(named.locations), func(location string) bool { // Patterns of a shell overlap.
+		path, err := filepath.Abs(location)
+		repeated := err == nil && given[path]
+		given[path] = true
+		return repeated
+	})
 	for _, one := range named.each() {
 		set, err := flags.open(command, one)
 		switch {
@@ -88,7 +97,11 @@ func (l *lintSources) read(ctx context.Context, filter selector.Filter) {
 			}
 			for _, f := range s.Findings() {
 				f.Source = subject.Name
-				if tool := l.tools[[2]string{f.Source, f.Tool}]; tool == nil || filter.Admits(tool) {
+				admitted := f.Tool == "" || !filter.Exclude.Matches(&skillspec.Summary{Name: f.Tool}) // Of a dropped tool, only the name is known.
+				if tool := l.tools[[2]string{f.Source, f.Tool}]; tool != nil {
+					admitted = filter.Admits(tool)
+				}
+				if admitted {
 					subject.Findings = append(subject.Findings, f)
 				}
 			}
