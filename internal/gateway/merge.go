@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillet/skillet/internal/derived"
@@ -26,7 +28,8 @@ type Member struct {
 
 // Options say how members are merged.
 type Options struct {
-	// Patience is how long a list waits for members that are still starting. Zero means as long as they take.
+	// Patience is how long the first list waits for any member to start. Once one has,
+	// the others get a fifth of that. Zero means as long as they all take.
 	Patience time.Duration
 
 	// Changed, if set, is called when a member has started too late for a list.
@@ -40,15 +43,20 @@ type Merged struct {
 	options Options
 	start   func() <-chan struct{} // starts all members; the channel closes when lists should wait no more
 
-	mu    sync.Mutex
-	parts []*renamed // what whole was made of
+	joining sync.Mutex
+	joined  atomic.Pointer[joined]
+}
+
+// joined is the whole list, with each member's part of it. One that is starting or has failed has nil.
+type joined struct {
+	parts []*renamed
 	whole []skillspec.Summary
 }
 
 type member struct {
 	Member
 	listing func(context.Context) (*renamed, error)
-	started chan struct{}
+	started atomic.Bool // or failed to
 }
 
 // renamed is a member's tools under their merged names.
@@ -62,8 +70,9 @@ func Merge(members []Member, options Options) *Merged {
 	m := &Merged{options: options}
 	for _, given := range members {
 		rename := func(tools []skillspec.Summary) *renamed { return prefix(given.Name, tools) }
-		m.members = append(m.members, &member{given, derived.From(given.Tools, rename), make(chan struct{})})
+		m.members = append(m.members, &member{Member: given, listing: derived.From(given.Tools, rename)})
 	}
+	m.joined.Store(&joined{parts: make([]*renamed, len(members))})
 	m.start = sync.OnceValue(m.startAll)
 	return m
 }
@@ -91,9 +100,13 @@ func (m *Merged) startAll() <-chan struct{} {
 	for _, member := range m.members {
 		starting.Go(func() {
 			_, err := member.listing(context.Background()) // A member keeps its own failure.
-			close(member.started)
-			if err == nil && waited.Err() != nil && m.options.Changed != nil {
+			member.started.Store(true)
+			switch late := waited.Err() != nil; {
+			case err != nil:
+			case late && m.options.Changed != nil:
 				m.options.Changed()
+			case !late && m.options.Patience > 0:
+				time.AfterFunc(m.options.Patience/5, stopWaiting)
 			}
 		})
 	}
@@ -104,55 +117,88 @@ func (m *Merged) startAll() <-chan struct{} {
 	return waited.Done()
 }
 
-// ready returns the members that have started, or failed to, once they have been waited for.
-func (m *Merged) ready(ctx context.Context) ([]*member, error) {
+// wait starts the members, and returns when lists should wait for them no more.
+func (m *Merged) wait(ctx context.Context) error {
 	select {
 	case <-m.start():
 	case <-ctx.Done():
-		return nil, ctx.Err()
 	}
-	return slices.DeleteFunc(slices.Clone(m.members), func(member *member) bool {
-		select {
-		case <-member.started:
-			return false
-		default:
-			return true
-		}
-	}), nil
+	return ctx.Err()
 }
 
-// About serves [skillspec.AboutOf].
+// ready returns the members that have started, or failed to, once they have been waited for.
+func (m *Merged) ready(ctx context.Context) ([]*member, error) {
+	if err := m.wait(ctx); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(m.members), func(member *member) bool { return !member.started.Load() }), nil
+}
+
+// About serves [skillspec.AboutOf]. The members' instructions share 2,000 characters. A client asks for
+// them only once, so with Patience it waits as the first list does; without, it starts no member.
 func (m *Merged) About() skillspec.About {
-	names := make([]string, len(m.members))
-	for i, member := range m.members {
-		names[i] = member.Name
+	if m.options.Patience > 0 {
+		<-m.start()
 	}
-	return skillspec.About{Name: "skillet", Description: "The tools of " + strings.Join(names, ", ") + "."}
-}
-
-// Tools implements [skillspec.Toolset].
-func (m *Merged) Tools(ctx context.Context) ([]skillspec.Summary, error) {
-	members, err := m.ready(ctx)
-	parts := make([]*renamed, 0, len(members))
-	for _, member := range members {
-		if part, err := member.listing(ctx); err == nil {
-			parts = append(parts, part)
+	var names, prefixes, texts []string
+	for _, member := range m.members {
+		names = append(names, member.Name)
+		if words := strings.Fields(skillspec.AboutOf(member.Tools).Instructions); len(words) > 0 {
+			prefixes, texts = append(prefixes, member.Name+Separator), append(texts, strings.Join(words, " "))
 		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !slices.Equal(parts, m.parts) {
-		m.parts, m.whole = parts, nil
-		taken := map[string]bool{} // by sources such as a and a__b
-		for _, part := range parts {
-			for _, tool := range part.tools {
-				if !taken[tool.Name] {
-					m.whole, taken[tool.Name] = append(m.whole, tool), true
-				}
+	for i, text := range texts {
+		if head := fmt.Sprintf("%.*s", max(2000/len(texts), 80), text); head != text {
+			text = head + "…"
+		}
+		texts[i] = prefixes[i] + "*: " + text
+	}
+	return skillspec.About{Name: "skillet", Description: "The tools of " + strings.Join(names, ", ") + ".", Instructions: strings.Join(texts, "\n")}
+}
+
+// Tools implements [skillspec.Toolset]. Every call comes through here, so it allocates nothing until a list changes.
+func (m *Merged) Tools(ctx context.Context) ([]skillspec.Summary, error) {
+	if err := m.wait(ctx); err != nil {
+		return nil, err
+	}
+	known := m.joined.Load()
+	var parts []*renamed
+	for i, member := range m.members {
+		var part *renamed
+		if member.started.Load() {
+			part, _ = member.listing(ctx) // A member that fails costs only its own.
+		}
+		if part != known.parts[i] {
+			if parts == nil {
+				parts = slices.Clone(known.parts)
+			}
+			parts[i] = part
+		}
+	}
+	if parts == nil {
+		return known.whole, nil
+	}
+	return m.join(parts), ctx.Err()
+}
+
+// join gives callers who saw the same parts the same slice.
+func (m *Merged) join(parts []*renamed) []skillspec.Summary {
+	m.joining.Lock()
+	defer m.joining.Unlock()
+	if known := m.joined.Load(); slices.Equal(parts, known.parts) {
+		return known.whole
+	}
+	var whole []skillspec.Summary
+	taken := map[string]bool{} // by sources such as a and a__b
+	for _, part := range parts {
+		for i := 0; part != nil && i < len(part.tools); i++ {
+			if tool := part.tools[i]; !taken[tool.Name] {
+				whole, taken[tool.Name] = append(whole, tool), true
 			}
 		}
 	}
-	return m.whole, err
+	m.joined.Store(&joined{parts, whole})
+	return whole
 }
 
 // find returns the member that has a tool, and its name there.

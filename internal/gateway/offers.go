@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -55,8 +56,8 @@ func (m *Merged) ResourceTemplates(ctx context.Context) ([]json.RawMessage, erro
 	return entries(gather(ctx, m, skillspec.Resources.ResourceTemplates))
 }
 
-// ReadResource implements [skillspec.Resources]. A URI is sent only to a member that lists it, or a template for it.
-func (m *Merged) ReadResource(ctx context.Context, uri string) (json.RawMessage, error) {
+// resourceOwner returns the member that lists a URI, a template for it, or it as a template.
+func (m *Merged) resourceOwner(ctx context.Context, uri string) (*member, error) {
 	listed, err := gather(ctx, m, skillspec.Resources.Resources)
 	if err != nil {
 		return nil, err
@@ -65,12 +66,26 @@ func (m *Merged) ReadResource(ctx context.Context, uri string) (json.RawMessage,
 	for _, o := range slices.Concat(listed, templates) {
 		entry := jsontree.From(o.entry)
 		template, err := uritemplate.New(entry.Get("uriTemplate").Text())
-		if entry.Get("uri").Text() == uri || err == nil && template.Raw() != "" && template.Regexp().MatchString(uri) {
-			resources, _ := skillspec.As[skillspec.Resources](o.member.Tools)
-			return resources.ReadResource(ctx, uri)
+		named := cmp.Or(entry.Get("uri").Text(), entry.Get("uriTemplate").Text())
+		if named == uri || err == nil && template.Raw() != "" && template.Regexp().MatchString(uri) {
+			return o.member, nil
 		}
 	}
-	return nil, &skillspec.ServerError{Code: mcp.INVALID_PARAMS, Message: fmt.Sprintf("no source has the resource %.200q", uri)}
+	return nil, &skillspec.ServerError{
+		Code:    mcp.INVALID_PARAMS,
+		Message: fmt.Sprintf("no source has the resource %.200q", uri),
+		Data:    jsontree.Marshal(jsontree.Map{}.Add("uri", uri)),
+	}
+}
+
+// ReadResource implements [skillspec.Resources]. A URI is sent only to a member that lists it, or a template for it.
+func (m *Merged) ReadResource(ctx context.Context, uri string) (json.RawMessage, error) {
+	owner, err := m.resourceOwner(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	resources, _ := skillspec.As[skillspec.Resources](owner.Tools)
+	return resources.ReadResource(ctx, uri)
 }
 
 // Prompts implements [skillspec.Prompts].
@@ -83,17 +98,25 @@ func (m *Merged) Prompts(ctx context.Context) ([]json.RawMessage, error) {
 	return entries(offers, err)
 }
 
-// GetPrompt implements [skillspec.Prompts].
-func (m *Merged) GetPrompt(ctx context.Context, name string, arguments map[string]string) (json.RawMessage, error) {
+// promptOwner returns the member that a prompt's prefix names, and the prompt's name there.
+func (m *Merged) promptOwner(ctx context.Context, name string) (*member, string, error) {
 	for _, member := range m.members {
 		if own, found := strings.CutPrefix(name, member.Name+Separator); found {
-			if _, err := member.listing(ctx); err != nil {
-				return nil, err
-			}
-			if prompts, ok := skillspec.As[skillspec.Prompts](member.Tools); ok {
-				return prompts.GetPrompt(ctx, own, arguments)
+			_, err := member.listing(ctx)
+			if _, ok := skillspec.As[skillspec.Prompts](member.Tools); ok || err != nil {
+				return member, own, err
 			}
 		}
 	}
-	return nil, &skillspec.ServerError{Code: mcp.INVALID_PARAMS, Message: fmt.Sprintf("there is no prompt %.128q", name)}
+	return nil, "", &skillspec.ServerError{Code: mcp.INVALID_PARAMS, Message: fmt.Sprintf("there is no prompt %.128q", name)}
+}
+
+// GetPrompt implements [skillspec.Prompts].
+func (m *Merged) GetPrompt(ctx context.Context, name string, arguments map[string]string) (json.RawMessage, error) {
+	owner, own, err := m.promptOwner(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	prompts, _ := skillspec.As[skillspec.Prompts](owner.Tools)
+	return prompts.GetPrompt(ctx, own, arguments)
 }

@@ -30,7 +30,7 @@ func (s *Source) calling() (options rest.Options, address string, err error) {
 	}
 	options = rest.Options{
 		Header: http.Header{}, Name: s.Name, Shared: s.shared, Timeout: s.Timeout,
-		Concurrency: cmp.Or(given.Concurrency, rest.DefaultConcurrency), Mock: s.Mock, OutputSchemas: given.OutputSchemas,
+		Concurrency: s.Supervision.Concurrency, Mock: s.Mock, OutputSchemas: given.OutputSchemas,
 	}
 	address, unset := expand.Text(reach.URL, os.Getenv)
 	if unset != nil {

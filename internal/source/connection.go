@@ -3,180 +3,270 @@ package source
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"net/http"
-	"net/url"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"fmt"
+	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/net/http/httpproxy"
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/skillet/skillet/internal/daemon"
-	"github.com/skillet/skillet/internal/exchange"
-	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/login"
 	"github.com/skillet/skillet/internal/mcpclient"
-	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/supervise"
 	"github.com/skillet/skillet/skillspec"
 )
 
-// A launch is all that is needed to start or reach an MCP server, here or in the daemon.
-type launch struct {
-	Server mcpclient.Server
-	Roots  []string
-	TLS    rest.TLSFiles
-	Proxy  httpproxy.Config // the caller's, for a remote server
-}
+// This file keeps an MCP server running. What is asked of it is in requests.go.
 
-func (l *launch) connect(ctx context.Context, changed func()) (daemon.Session, error) {
-	options := mcpclient.Options{Roots: l.Roots, Changed: changed}
-	if l.Server.URL != "" {
-		transport, err := l.TLS.Transport(rest.DefaultConcurrency)
-		if err != nil {
-			return nil, err
-		}
-		proxyFor := l.Proxy.ProxyFunc()
-		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(request.URL) }
-		options.Transport = login.Transport(l.Server.URL, transport)
-	}
-	session, err := mcpclient.Connect(ctx, l.Server, options)
-	if err != nil {
-		return nil, err
-	}
-	return session, nil
-}
+const (
+	// A server that has run for steadyAfter, or answered a call, is started again at once when it goes.
+	steadyAfter = 30 * time.Second
 
-// OpenInDaemon is the [daemon.Open] for the servers that this package sends there.
-func OpenInDaemon(ctx context.Context, spec []byte) (daemon.Session, error) {
-	var l launch
-	if err := json.Unmarshal(spec, &l); err != nil {
-		return nil, err
-	}
-	return l.connect(ctx, nil)
-}
+	// missedPings in a row show that a server has hung.
+	missedPings = 2
+)
 
-// target identifies the server by its definition, folder and environment, less what a shell changes by itself.
-func (l *launch) target(label string) daemon.Target {
-	identity := *l
-	identity.Server.Env = slices.DeleteFunc(slices.Sorted(slices.Values(l.Server.Env)), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains([]string{"_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"}, name)
-	})
-	folder, _ := os.Getwd() // Without one, the definition and the environment must do.
-	key := sha256.Sum256(jsontree.Marshal([]any{identity, folder}))
-	return daemon.Target{Key: hex.EncodeToString(key[:]), Label: label, Spec: jsontree.Marshal(l)}
-}
-
-// label names a server by its host, or by its program and the first word that is no option or secret.
-func (l *launch) label() string {
-	if address, err := url.Parse(l.Server.URL); err == nil && address.Host != "" {
-		return address.Host
-	}
-	label := filepath.Base(l.Server.Command)
-	if args := slices.DeleteFunc(slices.Clone(l.Server.Args), func(arg string) bool { return arg == "-y" }); len(args) > 0 && strings.ContainsAny(args[0], "./") && !strings.ContainsAny(args[0], "=: ") {
-		label += " " + args[0]
-	}
-	return label
-}
-
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil && path != "" {
-		return full
-	}
-	return path
-}
-
-func (s *Source) dial(ctx context.Context) (daemon.Session, error) {
-	reach := s.Server.Source
-	// A model that has changed into .agents/skills/NAME to run its examples still means the project's server.
-	if skills := filepath.Dir(absolute(s.Folder)); filepath.Clean(s.Folder) == "." && s.Folder != "" && filepath.Base(skills) == "skills" &&
-		strings.HasPrefix(filepath.Base(filepath.Dir(skills)), ".") && !filepath.IsAbs(reach.Dir) && !strings.HasPrefix(reach.Dir, "${") {
-		reach.Dir = filepath.Join("..", "..", "..", reach.Dir)
-	}
-	server, err := mcpclient.Resolve(reach, os.Environ())
-	if err != nil {
-		return nil, err
-	}
-	l := launch{Server: server, TLS: rest.TLSFiles{CA: absolute(s.CAFile), Cert: absolute(s.ClientCert), Key: absolute(s.ClientKey)}}
-	if server.URL != "" {
-		l.Proxy = *httpproxy.FromEnvironment()
-	}
-	for _, root := range s.options.Roots {
-		l.Roots = append(l.Roots, absolute(root))
-	}
-	if s.options.Daemon {
-		client, err := daemon.Dial(ctx, l.target(cmp.Or(s.Name, l.label())))
-		if err == nil {
-			return client, nil
-		} else if !errors.Is(err, daemon.ErrUnavailable) {
-			return nil, err
-		}
-	}
-	return l.connect(ctx, s.options.Merging.Changed)
-}
+var errResting = errors.New("nothing was sent")
 
 // A connection is an MCP server that is started when it is needed, and again if it has died.
+// One that is served does not wait to be needed again, but pauses longer after each failure.
 type connection struct {
-	source *Source
+	recipe   recipe
+	options  *Options
+	lifetime context.Context
+	stop     context.CancelFunc
+	running  sync.WaitGroup
+	lists    atomic.Pointer[lists] // nil unless it is served
 
-	mu      sync.Mutex
-	session daemon.Session
+	inFlight atomic.Int64
+	answered atomic.Bool // a call, since the server last started
+
+	mu       sync.Mutex
+	holders  int
+	run      *run           // nil between runs
+	session  daemon.Session // the latest, which may have ended
+	state    supervise.Health
+	retryAt  time.Time
+	pauses   backoff.BackOff
+	standing map[string]standing
 }
 
+// A run is one life of a server.
+type run struct {
+	started, ended chan struct{}
+
+	// One of these is set once started is closed.
+	session daemon.Session
+	err     error
+}
+
+// newConnection takes over the server that the source had before a reload, if that would be started in the same way.
 func (s *Source) newConnection() *connection {
-	c := &connection{source: s}
-	s.closers = append(s.closers, c)
+	c, wanted := s.inherited, s.recipe()
+	if s.inherited = nil; c == nil || !reflect.DeepEqual(c.recipe, wanted) || !c.hold() {
+		c = &connection{
+			recipe: wanted, options: s.options, holders: 1,
+			state: supervise.Health{State: supervise.Ready}, pauses: supervise.Backoff(), standing: map[string]standing{},
+		}
+		c.lifetime, c.stop = context.WithCancel(context.Background())
+	}
+	s.connection.Store(c)
 	return c
 }
 
 func (s *Source) connect(ctx context.Context) (skillspec.Toolset, error) {
 	c := s.newConnection()
-	_, err := c.live(ctx)
-	return orNil(c, err)
-}
-
-func (c *connection) live(ctx context.Context) (daemon.Session, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session != nil {
-		select {
-		case <-c.session.Done():
-			_ = c.session.Close() // It has ended already.
-		default:
-			return c.session, nil
+	if c.current() == nil {
+		if _, err := c.live(ctx); err != nil {
+			s.connection.Store(nil)
+			c.release()
+			return nil, err
 		}
 	}
-	if err := c.source.lifetime.Err(); err != nil {
+	if s.options.Serving {
+		c.followLists()
+	}
+	return c, nil
+}
+
+// hold adds a holder, unless the last one has let go.
+func (c *connection) hold() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.holders++
+	return c.lifetime.Err() == nil
+}
+
+// release ends the server if nobody else holds it.
+func (c *connection) release() {
+	c.mu.Lock()
+	c.holders--
+	last := c.holders == 0
+	if last {
+		c.stop()
+	}
+	c.mu.Unlock()
+	if last {
+		c.running.Wait()
+	}
+}
+
+// live returns the session, once it has started. During a pause it fails at once.
+func (c *connection) live(ctx context.Context) (daemon.Session, error) {
+	for {
+		r, err := c.currentRun()
+		if err != nil {
+			return nil, err
+		}
+		select {
+		case <-r.started:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if r.err != nil {
+			return nil, r.err
+		}
+		select {
+		case <-r.session.Done():
+		default:
+			return r.session, nil
+		}
+		select {
+		case <-r.ended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// currentRun begins a run if there is none, and it is time for one.
+func (c *connection) currentRun() (*run, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.run != nil {
+		return c.run, nil
+	} else if err := c.lifetime.Err(); err != nil {
 		return nil, err
+	} else if wait := time.Until(c.retryAt); wait > 0 {
+		return nil, &skillspec.UnreachableError{Err: fmt.Errorf("%w; try again in %v, when it is started again. It last failed thus: %w", errResting, supervise.Seconds(wait), c.state.Err)}
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(c.source.lifetime, cancel)()
-	session, err := c.source.dial(ctx)
-	if err == nil {
-		c.session = session
+	r := &run{started: make(chan struct{}), ended: make(chan struct{})}
+	c.run = r
+	c.running.Go(func() { c.attend(r) })
+	return r, nil
+}
+
+// attend sees a run from its start to its end, and then to the start of the next.
+func (c *connection) attend(r *run) {
+	c.answered.Store(false)
+	var pause time.Duration
+	if r.session, r.err = c.recipe.dial(c.lifetime, c.options, c.listsChanged); r.err != nil {
+		pause = c.end(r.err, false)
+		close(r.started)
+	} else {
+		began := time.Now()
+		c.begin(r.session)
+		close(r.started)
+		failure := c.watch(r.session)
+		_ = r.session.Close() // Nothing more can be done about a server that ends badly.
+		pause = c.end(failure, c.answered.Load() || time.Since(began) > steadyAfter)
+		close(r.ended)
 	}
-	return session, err
+	if c.options.Serving && c.current() != nil && supervise.Sleep(c.lifetime, pause) {
+		_, _ = c.currentRun() // It fails only if another run has come and gone, and that has a next one.
+	}
+}
+
+func (c *connection) begin(session daemon.Session) {
+	c.restore(session)
+	c.mu.Lock()
+	if c.session != nil {
+		c.state.Restarts++
+	}
+	c.session, c.state.State = session, supervise.Ready
+	c.mu.Unlock()
+	c.lists.Load().doubt()
+}
+
+// end records why a run has ended, and returns the pause before the next.
+func (c *connection) end(failure error, steady bool) (pause time.Duration) {
+	c.mu.Lock()
+	if steady {
+		c.pauses.Reset()
+	} else if c.options.Serving {
+		pause = c.pauses.NextBackOff()
+	}
+	news := c.session != nil && c.state.State != supervise.Down && c.lifetime.Err() == nil
+	c.run, c.retryAt, c.state.State, c.state.Err = nil, time.Now().Add(pause), supervise.Down, failure
+	c.mu.Unlock()
+	if news {
+		c.options.warn(c.recipe.name, "it will be started again: "+failure.Error())
+	}
+	return pause
+}
+
+// watch returns when the server has gone or hung, or is not wanted any more.
+//
+// It pings only an idle server, since many do one thing at a time, and holds silence
+// against none that has never answered a ping, since some that are written by hand do not.
+func (c *connection) watch(session daemon.Session) error {
+	server, direct := session.(*mcpclient.Session)
+	every := cmp.Or(c.recipe.supervision.HealthCheck, defaultHealthCheck)
+	var due <-chan time.Time
+	if direct && c.options.Serving && every > 0 {
+		due = time.After(min(every, time.Second))
+	}
+	for missed, answers := 0, false; ; due = time.After(every) {
+		select {
+		case <-c.lifetime.Done():
+			return c.lifetime.Err()
+		case <-session.Done():
+			if direct {
+				return server.Err()
+			}
+			return errors.New("the daemon has gone")
+		case <-due:
+		}
+		if c.inFlight.Load() > 0 {
+			continue
+		}
+		_, err := supervise.Within(c.lifetime, c.recipe.timeout, func(ctx context.Context) (json.RawMessage, error) { return server.Request(ctx, "ping", nil) })
+		_, gone := errors.AsType[*skillspec.UnreachableError](err)
+		_, silent := errors.AsType[supervise.Timeout](err)
+		switch {
+		case server.Err() != nil || silent && !answers:
+		case !gone || excused(err):
+			missed, answers = 0, true
+			c.note(supervise.Ready, nil)
+		default:
+			err = fmt.Errorf("its health check fails: %w", err)
+			if missed++; missed >= missedPings {
+				return err
+			}
+			c.note(supervise.Failing, err)
+		}
+	}
+}
+
+func (c *connection) note(state supervise.State, failure error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state.State, c.state.Err = state, cmp.Or(failure, c.state.Err)
+}
+
+func (c *connection) health() supervise.Health {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.state
 }
 
 func (c *connection) current() daemon.Session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.session
-}
-
-func (c *connection) Close() error {
-	if session := c.current(); session != nil {
-		return session.Close()
-	}
-	return nil
 }
 
 func (c *connection) About() skillspec.About {
@@ -199,82 +289,4 @@ func (c *connection) transport() string {
 		return session.Transport()
 	}
 	return ""
-}
-
-// ask makes a request of the live server, within the source's time-out.
-// The clock stops while a person is asked something.
-func ask[T any](ctx context.Context, c *connection, request func(context.Context, daemon.Session) (T, error)) (T, error) {
-	session, err := c.live(ctx)
-	if err != nil {
-		return *new(T), err
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	clock := time.AfterFunc(c.source.Timeout, func() { cancel(timeout(c.source.Timeout)) })
-	defer clock.Stop()
-	if x := exchange.From(ctx); x.Ask != nil {
-		inner := x.Ask
-		defer func() { x.Ask = inner }()
-		x.Ask = func(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-			clock.Stop()
-			defer clock.Reset(c.source.Timeout)
-			return inner(ctx, method, params)
-		}
-	}
-	value, err := request(ctx, session)
-	if late, ok := errors.AsType[timeout](context.Cause(ctx)); ok && err != nil {
-		err = &skillspec.UnreachableError{Err: late}
-	}
-	return value, err
-}
-
-type timeout time.Duration
-
-func (t timeout) Error() string {
-	return "no answer within " + time.Duration(t).String() + " (see --timeout); the request may have been carried out"
-}
-
-func (c *connection) Tools(ctx context.Context) ([]skillspec.Summary, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) ([]skillspec.Summary, error) { return s.Tools(ctx) })
-}
-
-func (c *connection) Describe(ctx context.Context, name string) (*skillspec.Tool, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) (*skillspec.Tool, error) { return s.Describe(ctx, name) })
-}
-
-func (c *connection) Call(ctx context.Context, name string, arguments json.RawMessage) (*skillspec.Result, error) {
-	x := exchange.From(ctx)
-	if x.Sent != nil {
-		x.Sent("tools/call " + string(jsontree.Marshal(jsontree.Map{}.Add("name", name).Add("arguments", jsontree.From(arguments)))))
-	}
-	if x.DryRun {
-		return skillspec.TextResult("Nothing was sent."), nil
-	}
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) (*skillspec.Result, error) {
-		return s.Call(ctx, name, arguments)
-	})
-}
-
-func (c *connection) Resources(ctx context.Context) ([]json.RawMessage, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) ([]json.RawMessage, error) { return s.Resources(ctx) })
-}
-
-func (c *connection) ResourceTemplates(ctx context.Context) ([]json.RawMessage, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) ([]json.RawMessage, error) {
-		return s.ResourceTemplates(ctx)
-	})
-}
-
-func (c *connection) ReadResource(ctx context.Context, uri string) (json.RawMessage, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) (json.RawMessage, error) { return s.ReadResource(ctx, uri) })
-}
-
-func (c *connection) Prompts(ctx context.Context) ([]json.RawMessage, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) ([]json.RawMessage, error) { return s.Prompts(ctx) })
-}
-
-func (c *connection) GetPrompt(ctx context.Context, name string, arguments map[string]string) (json.RawMessage, error) {
-	return ask(ctx, c, func(ctx context.Context, s daemon.Session) (json.RawMessage, error) {
-		return s.GetPrompt(ctx, name, arguments)
-	})
 }

@@ -35,6 +35,7 @@ type resolver struct {
 	set      *Set
 	options  *Options
 	lifetime context.Context // ends when the set is closed
+	previous []*Source       // those of the set that it replaces
 }
 
 // leadingHost matches the start of a URL that lacks its scheme.
@@ -50,7 +51,11 @@ func exists(path string) bool {
 }
 
 func (r *resolver) newSource(location string, entry config.Server) *Source {
-	return &Source{Server: r.options.override(entry), Location: location, options: r.options, shared: r.set.Prefixed, lifetime: r.lifetime}
+	s := &Source{Server: r.options.override(entry), Location: location, options: r.options, shared: r.set.Prefixed, lifetime: r.lifetime, opening: make(chan struct{}, 1)}
+	if i := slices.IndexFunc(r.previous, func(old *Source) bool { return old.Location == location }); i >= 0 {
+		s.inherited = r.previous[i].connection.Load()
+	}
+	return s
 }
 
 func (r *resolver) resolveAll(ctx context.Context, locations, command []string) error {

@@ -19,7 +19,8 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
-// Options are what a command line says of all its sources. What is set here overrides a config entry.
+// Options are what a command line says of all its sources. What is set here overrides a config entry,
+// but for the limit on concurrency.
 type Options struct {
 	// Name renames a lone source.
 	Name string
@@ -42,7 +43,8 @@ type Options struct {
 	// are refreshed in the background, and tools that would break a client are dropped.
 	Serving bool
 
-	// Warn, if set, is told when a source that is served fails or recovers, or a later list loses a tool.
+	// Warn, if set, is told when a source that is served fails or recovers,
+	// or loses a broken tool. That covers [Set.Failures].
 	Warn func(line string)
 
 	// Previous is the set that this one is to replace. Servers whose entry has not changed
@@ -71,7 +73,9 @@ type Set struct {
 	// Unfiltered is the toolset before Options.Filter.
 	Unfiltered skillspec.Toolset
 
-	stop context.CancelFunc
+	stop    context.CancelFunc
+	tending sync.WaitGroup
+	limiter supervise.Limiter
 }
 
 // Open opens each location, and then command as a server over stdio if it is not empty.
@@ -79,7 +83,10 @@ type Set struct {
 func Open(ctx context.Context, locations, command []string, options Options) (*Set, error) {
 	set := &Set{Prefixed: len(locations)+min(len(command), 1) > 1}
 	ctx, set.stop = context.WithCancel(ctx)
-	r := resolver{set: set, options: &options, lifetime: ctx}
+	previous := cmp.Or(options.Previous, &Set{limiter: &supervise.MemoryLimiter{}})
+	set.limiter = cmp.Or(options.Limiter, previous.limiter)
+	options.Limiter, options.Previous = set.limiter, nil // Or each set would keep all before it in memory.
+	r := resolver{set: set, options: &options, lifetime: ctx, previous: previous.Sources}
 	err := r.resolveAll(ctx, locations, command)
 	if err == nil && options.Name != "" && len(set.Sources) != 1 {
 		err = fmt.Errorf("--name needs one source, and there are %d", len(set.Sources))
@@ -102,6 +109,11 @@ func Open(ctx context.Context, locations, command []string, options Options) (*S
 		set.Unfiltered = set.Sources[0]
 	}
 	set.Toolset = options.Filter.Apply(set.Unfiltered)
+	if options.Serving {
+		for _, s := range set.Sources {
+			set.tending.Go(s.tend)
+		}
+	}
 	return set, nil
 }
 
@@ -169,6 +181,7 @@ func (set *Set) Files() []string {
 func (set *Set) Close() {
 	var closing sync.WaitGroup
 	set.stop()
+	set.tending.Wait()
 	for _, s := range set.Sources {
 		closing.Go(s.Close)
 	}
@@ -179,6 +192,7 @@ func (set *Set) Close() {
 func (o *Options) override(entry config.Server) config.Server {
 	entry.Name, entry.Timeout = cmp.Or(o.Name, entry.Name), cmp.Or(o.API.Timeout, entry.Timeout, rest.DefaultTimeout)
 	entry.Source.Headers, entry.ServerVariables = merged(entry.Source.Headers, o.Headers), merged(entry.ServerVariables, o.API.ServerVariables)
+	entry.Supervision.Concurrency = cmp.Or(entry.Supervision.Concurrency, o.API.Concurrency, rest.DefaultConcurrency)
 	entry.Overlays = slices.Concat(entry.Overlays, o.API.Overlays)
 	entry.Mock, entry.AllowExternalRefs = entry.Mock || o.API.Mock, entry.AllowExternalRefs || o.API.AllowExternalRefs
 	entry.CAFile, entry.ClientCert, entry.ClientKey = cmp.Or(o.TLS.CA, entry.CAFile), cmp.Or(o.TLS.Cert, entry.ClientCert), cmp.Or(o.TLS.Key, entry.ClientKey)
@@ -186,6 +200,19 @@ func (o *Options) override(entry config.Server) config.Server {
 		entry.Source.Headers = nil
 	}
 	return entry
+}
+
+func (o *Options) changed() {
+	if o.Merging.Changed != nil {
+		o.Merging.Changed()
+	}
+}
+
+// warn tells of a source. A lone server may have no name.
+func (o *Options) warn(source, news string) {
+	if o.Warn != nil {
+		o.Warn(cmp.Or(source, "the server") + ": " + news)
+	}
 }
 
 func merged(base, over map[string]string) map[string]string {

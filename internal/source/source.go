@@ -5,14 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/gateway"
+	"github.com/skillet/skillet/internal/policy"
 	"github.com/skillet/skillet/internal/supervise"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -33,36 +33,65 @@ type Source struct {
 	shared   bool            // only variables that bear its name may supply its credentials
 	load     func(context.Context) (skillspec.Toolset, error)
 
-	opening sync.Mutex
+	opening chan struct{} // a lock that can be given up on
 	opened  atomic.Pointer[opened]
-	closers []io.Closer
+
+	connection atomic.Pointer[connection]
+	inherited  *connection // what the source had before a reload
+
+	checked atomic.Pointer[supervise.Health] // by its health_url
 }
 
 type opened struct {
-	whole, filtered skillspec.Toolset
-	err             error
+	tools skillspec.Toolset
+	guard *supervise.Guard
+	err   error
+	final bool // trying again cannot help
 }
 
 // Open reads the source or starts its server, unless that has been tried.
 func (s *Source) Open(ctx context.Context) (skillspec.Toolset, error) {
 	if o := s.opened.Load(); o != nil {
-		return o.filtered, o.err
+		return o.tools, o.err
 	}
-	s.opening.Lock()
-	defer s.opening.Unlock()
+	select {
+	case s.opening <- struct{}{}:
+		defer func() { <-s.opening }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	if s.opened.Load() == nil {
-		o := &opened{err: cmp.Or(s.Err, s.expandPaths())}
+		o := &opened{err: cmp.Or(s.Err, s.expandPaths()), final: true}
 		if o.err == nil {
-			o.whole, o.err = s.load(ctx)
+			o = s.attempt(ctx)
 		}
-		if o.err == nil {
-			o.filtered = s.Filter.Apply(o.whole)
-		} else if ctx.Err() != nil { // That says nothing of the source.
+		if o.err != nil && ctx.Err() != nil { // That says nothing of the source.
 			return nil, o.err
 		}
 		s.opened.Store(o)
 	}
 	return s.Open(ctx)
+}
+
+// attempt loads the source, and puts its controls around it.
+func (s *Source) attempt(ctx context.Context) *opened {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.lifetime, cancel)()
+	tools, err := s.load(ctx)
+	if err != nil {
+		return &opened{err: err}
+	}
+	name, limits := cmp.Or(s.Name, skillspec.AboutOf(tools).Name, "the source"), &s.Supervision
+	if s.options.Serving && s.Server.Source.Transport != skillspec.OpenAPI { // Conversion writes sound tools.
+		tools = gateway.Vet(tools, func(line string) { s.options.warn(name, line) })
+	}
+	guard := supervise.NewGuard(policy.Trust(tools, name, s.Trust), supervise.Limits{
+		Source: name, Concurrency: limits.Concurrency, Patience: s.Timeout,
+		Limiter: s.options.Limiter, Calls: limits.RateLimit.Calls, Period: limits.RateLimit.Period,
+		Failures: limits.BreakerFailures, Cooldown: limits.BreakerCooldown, Excused: excused,
+	})
+	return &opened{tools: s.Filter.Apply(guard), guard: guard}
 }
 
 // expandPaths fills in the variables of the paths that a config entry gives.
@@ -87,21 +116,10 @@ func (s *Source) Failure() error {
 	return nil
 }
 
-// Health says how the source is doing. It never waits.
-func (s *Source) Health() supervise.Health {
-	switch o := s.opened.Load(); {
-	case o == nil:
-		return supervise.Health{State: supervise.Starting}
-	case o.err != nil:
-		return supervise.Health{State: supervise.Down, Err: o.err}
-	}
-	return supervise.Health{State: supervise.Ready}
-}
-
 // Unwrap returns nil until the source is open.
 func (s *Source) Unwrap() skillspec.Toolset {
 	if o := s.opened.Load(); o != nil {
-		return o.filtered
+		return o.tools
 	}
 	return nil
 }
@@ -110,6 +128,9 @@ func (s *Source) Unwrap() skillspec.Toolset {
 func (s *Source) About() skillspec.About {
 	about := skillspec.AboutOf(s.Unwrap())
 	about.Name = cmp.Or(s.Name, about.Name, "tools")
+	if s.Trust.Untrusted && s.options.Serving { // A client would hand them to its model as our own.
+		about.Instructions = ""
+	}
 	return about
 }
 
@@ -167,9 +188,9 @@ func (s *Source) Findings() []skillspec.Finding {
 
 // Close ends any server that was started for the source alone.
 func (s *Source) Close() {
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	for _, closer := range s.closers {
-		_ = closer.Close() // Nothing more can be done about a server that ends badly.
+	s.opening <- struct{}{}
+	defer func() { <-s.opening }()
+	if c := s.connection.Swap(nil); c != nil {
+		c.release()
 	}
 }

@@ -22,3 +22,14 @@ type Health struct {
 	// Restarts counts the times that its server was started again.
 	Restarts int
 }
+
+// With adds another view of the same source. If that is not Ready, it prevails.
+func (h Health) With(other Health) Health {
+	if other.State != Ready {
+		h.State, h.Err = other.State, other.Err
+	} else if h.Err == nil {
+		h.Err = other.Err
+	}
+	h.Restarts += other.Restarts
+	return h
+}
