@@ -23,13 +23,13 @@ import (
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/shell"
-	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/textfile"
 	"github.com/skillet/skillet/skillspec"
 )
 
 type callCommand struct {
 	source                 sourceFlags
+	governor               governor
 	output                 callOutput
 	args, jq               string
 	tool, resource, prompt string
@@ -55,6 +55,7 @@ An MCP server stays alive between calls, so it keeps its state; see "skillet dae
 		RunE: c.run,
 	}
 	c.source.register(command)
+	c.governor.register(command)
 	flags := command.Flags()
 	flags.StringVar(&c.args, "args", "", "the arguments as one `JSON` object, or @FILE, or - for stdin")
 	flags.StringVar(&c.jq, "jq", "", "print only what this jq `EXPR` selects")
@@ -96,29 +97,40 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 		}
 	}
 	c.source.Daemon = !c.noDaemon
-	set, err := c.source.open(command, named)
+	defer c.governor.close(command)
+	set, err := c.governor.open(command, &c.source, named)
 	if err != nil {
 		return err
 	}
 	defer set.Close()
+	tools, err := c.governor.govern(set, "")
+	if err != nil {
+		return err
+	}
 
 	ctx, x := exchange.Open(command.Context())
+	ctx, fencer := results.WithFencer(ctx)
 	c.output.attach(command, x)
 	if isTerminal(command.InOrStdin()) && isTerminal(command.ErrOrStderr()) {
 		x.Ask = askOnTerminal(command)
 	}
 	var result *skillspec.Result
 	if c.tool != "" {
-		result, err = c.callTool(ctx, command, set, words)
+		result, err = c.callTool(ctx, command, tools, words)
 	} else {
-		result, err = c.fetch(ctx, set, words)
+		result, err = c.fetch(ctx, tools, words)
 	}
 	if refused, ok := errors.AsType[*skillspec.ServerError](err); ok && refused.Data != nil && string(refused.Data) != "null" {
 		return fmt.Errorf("%w: %.2000s", err, refused.Data)
 	} else if err != nil {
+		for _, failure := range set.Failures() { // A source that could not start may be the one that has the tool.
+			if !strings.Contains(failure.Error(), err.Error()) {
+				command.PrintErrln("warning:", printable(failure.Error()))
+			}
+		}
 		return err
 	}
-	if err := c.output.print(ctx, result); err != nil || !result.IsError {
+	if err := fencer.Around(command.OutOrStdout(), func() error { return c.output.print(ctx, result) }); err != nil || !result.IsError {
 		return err
 	} else if x.Unreachable {
 		return exitStatus(exitUnreachable)
@@ -126,9 +138,9 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 	return exitStatus(exitFailure)
 }
 
-func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, set *source.Set, words []string) (*skillspec.Result, error) {
+func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tools skillspec.Toolset, words []string) (*skillspec.Result, error) {
 	done := showProgress(command.ErrOrStderr(), "Starting the server")
-	d, err := detail.Of(ctx, set, c.tool)
+	d, err := detail.Of(ctx, tools, c.tool)
 	if done(); err != nil {
 		return nil, err
 	}
@@ -153,7 +165,7 @@ func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, set 
 	if x.DryRun = c.dryRun; c.dryRun {
 		x.Sent = func(sent string) { request = sent }
 	}
-	result, err := set.Call(ctx, c.tool, arguments)
+	result, err := tools.Call(ctx, c.tool, arguments)
 	if err == nil && request != "" {
 		c.output.filter, result = nil, skillspec.TextResult(request)
 	}
@@ -215,7 +227,7 @@ func (c *callCommand) arguments(command *cobra.Command, d *detail.Detail, words 
 }
 
 // fetch reads a resource or gets a prompt, in the shape of a tool's result.
-func (c *callCommand) fetch(ctx context.Context, set *source.Set, words []string) (*skillspec.Result, error) {
+func (c *callCommand) fetch(ctx context.Context, tools skillspec.Toolset, words []string) (*skillspec.Result, error) {
 	arguments := map[string]string{}
 	for _, word := range words {
 		name, value, found := strings.Cut(word, "=")
@@ -225,10 +237,10 @@ func (c *callCommand) fetch(ctx context.Context, set *source.Set, words []string
 		arguments[name] = value
 	}
 	var raw json.RawMessage
-	err := fmt.Errorf("%s has no resources or prompts", skillspec.AboutOf(set).Name)
-	if resources, ok := skillspec.As[skillspec.Resources](set); ok && c.resource != "" {
+	err := fmt.Errorf("%s has no resources or prompts", skillspec.AboutOf(tools).Name)
+	if resources, ok := skillspec.As[skillspec.Resources](tools); ok && c.resource != "" {
 		raw, err = resources.ReadResource(ctx, c.resource)
-	} else if prompts, ok := skillspec.As[skillspec.Prompts](set); ok {
+	} else if prompts, ok := skillspec.As[skillspec.Prompts](tools); ok {
 		listed, _ := prompts.Prompts(ctx) // Without a list, the server is the judge.
 		if problem := promptProblem(listed, c.prompt, arguments); problem != "" {
 			return skillspec.ErrorResult("Nothing was sent: %s", problem), nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillet/skillet/internal/sandbox"
 	"github.com/skillet/skillet/internal/source"
 )
 
@@ -26,7 +27,7 @@ func Main(args []string) int {
 	root := newRoot()
 	root.SetArgs(args[1:])
 	// Linked under the name of a command group, the binary acts as that group.
-	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); name == "gen" || name == "skill" {
+	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); (name == "gen" || name == "skill") && !slices.Contains(args[1:min(len(args), 2)], sandbox.Subcommand) {
 		root.SetArgs(slices.Concat([]string{name}, args[1:]))
 	}
 	command, err := root.ExecuteContextC(ctx)

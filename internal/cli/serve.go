@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -10,30 +11,32 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillet/skillet/internal/audit"
+	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/mcpserver"
-	"github.com/skillet/skillet/internal/ownskill"
 	"github.com/skillet/skillet/internal/reload"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/trace"
 	"github.com/skillet/skillet/skillspec"
 )
 
 type serveCommand struct {
-	source  sourceFlags
-	mode    string
-	results results.Options
-	watch   bool
-	address string
-	http    mcpserver.HTTPOptions
+	source   sourceFlags
+	governor governor
+	mode     string
+	results  results.Options
+	watch    bool
+	address  string
+	http     mcpserver.HTTPOptions
 }
 
 func newServe() *cobra.Command {
@@ -52,6 +55,7 @@ SCHEME is the name of a security scheme in the document, or from --header.` + so
 		RunE: c.run,
 	}
 	c.source.register(command)
+	c.governor.register(command)
 	flags := command.Flags()
 	flags.StringVar(&c.address, "http", "", "serve HTTP at `ADDR`, such as :8080, which is on loopback unless it names a host")
 	flags.StringSliceVar(&c.http.AllowedHosts, "allow-host", nil, "also answer HTTP requests addressed to this `HOST`")
@@ -61,7 +65,7 @@ SCHEME is the name of a security scheme in the document, or from --header.` + so
 	flags.IntVar(&c.results.Limit, "max-result-bytes", results.DefaultLimit, "keep a result larger than `N` bytes for read_result, and show its first part")
 	flags.BoolVar(&c.results.Envelope, "envelope", false, "give every result the shape {code, message, data}")
 	flags.IntVar(&c.source.API.Concurrency, "concurrency", rest.DefaultConcurrency, "the most calls in flight at once, to each source")
-	flags.BoolVar(&c.watch, "watch", false, "reload when a local file of the source changes")
+	flags.BoolVar(&c.watch, "watch", false, "reload when a local file of the source changes; the default for skillet.yaml")
 	return command
 }
 
@@ -78,78 +82,86 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	case c.source.API.Concurrency < 1:
 		return usagef("--concurrency must be at least 1")
 	}
-	var changed atomic.Pointer[func()]
-	c.source.Merging = gateway.Options{Patience: patience, Changed: func() {
-		if tell := changed.Load(); tell != nil {
-			(*tell)()
-		}
-	}}
+	c.results.Store = &results.Files{}
+	served := &endpoints{governor: &c.governor, mode: searchmode.Mode(c.mode), results: c.results}
+	c.source.Serving, c.source.Notified = true, served.notify
+	c.source.Merging = gateway.Options{Patience: patience, Changed: served.changed}
+	c.source.Warn = func(line string) { command.PrintErrln(printable(line)) }
+
 	started := time.Now()
-	set, err := c.source.open(command, named)
+	defer c.governor.close(command)
+	set, err := c.governor.open(command, &c.source, named)
 	if err != nil {
 		return err
 	}
-	current, watcher := reload.New(set), reload.Watcher{}
+	served.set = set
+	defer served.close()
+	watcher := reload.Watcher{}
+	if !command.Flags().Changed("watch") {
+		c.watch = slices.ContainsFunc(set.Configs, func(file *config.File) bool { return strings.HasPrefix(filepath.Base(file.Path), "skillet.") })
+	}
 	if c.watch {
 		watcher.Add(started, set.Files())
 	}
-	var background sync.WaitGroup
-	defer func() { current.Unwrap().(*source.Set).Close() }()
-	defer background.Wait()
+	if c.governor.trace != nil {
+		served.options = append(served.options, mcpserver.WithTrace(func(sent bool, message []byte) { c.governor.trace.Message(trace.Client, sent, message) }))
+	}
 	var listener net.Listener
 	if c.address != "" {
 		if listener, err = net.Listen("tcp", listenAddress(c.address)); err != nil {
 			return err
 		}
+		c.governor.recording.Metrics = audit.NewMetrics()
+		c.governor.recording.Metrics.ReportHealth(served.health)
 	}
-	tools := ownskill.Add(results.Cap(searchmode.Apply(current, searchmode.Mode(c.mode)), c.results), current)
-	server := mcpserver.New(tools)
-	changed.Store(new(func() {
-		tools.Forget()
-		server.ToolsChanged()
-	}))
+	main, err := served.of("")
+	if err != nil {
+		return err
+	}
 
 	// Warnings and the search index need every operation read, which a client need not wait for.
+	var background sync.WaitGroup
+	defer background.Wait()
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
 	background.Go(func() {
-		c.announce(ctx, command, set, listener, named, searchmode.Prepare(ctx, tools))
+		c.announce(ctx, command, set, main, listener, named)
 		if c.watch {
 			watcher.Add(started, set.Files())
-			c.follow(ctx, command, named, watcher, current)
+			c.follow(ctx, command, named, watcher, served)
 		}
 	})
 	if listener != nil {
-		return mcpserver.Serve(ctx, listener, server.Handler(c.http))
+		return mcpserver.Serve(ctx, listener, main.server.Handler(c.http))
 	}
-	return server.ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
+	return main.server.ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
 }
 
 // follow reloads the sources when their files change. One that has broken leaves the tools as they were.
-func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, named sourceArguments, watcher reload.Watcher, current *reload.Toolset) {
+func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, named sourceArguments, watcher reload.Watcher, served *endpoints) {
 	if len(watcher) == 0 {
 		command.PrintErrln("warning: --watch has no local file to watch")
 	}
 	watcher.Run(ctx, func() {
-		started := time.Now()
-		next, err := c.source.open(command, named)
+		started, flags := time.Now(), c.source
+		flags.Previous = served.current()
+		next, err := flags.open(command, named)
 		if err != nil {
 			command.PrintErrln("warning: the old tools stay:", printable(err.Error()))
 			return
 		}
-		printLines(command, c.source.warnings(ctx, next))
+		printLines(command, flags.warnings(ctx, next))
 		watcher.Add(started, next.Files())
 		tools, _ := next.Tools(ctx)
-		if len(tools) == 0 { // A file that is half written often parses.
+		if err = errors.New("there are no new ones"); len(tools) > 0 { // A file that is half written often parses.
+			err = served.replace(next)
+		}
+		if err != nil {
 			next.Close()
-			command.PrintErrln("warning: the old tools stay")
+			command.PrintErrln("warning: the old tools stay:", printable(err.Error()))
 			return
 		}
-		old := current.Unwrap().(*source.Set)
-		current.Set(next)
-		c.source.Merging.Changed()
 		command.PrintErrln("Reloaded", count(len(tools), "tool"))
-		old.Close()
 	})
 }
 
@@ -166,9 +178,10 @@ func listenAddress(address string) string {
 }
 
 // announce prints any warnings. To a person it also says what is served, and how to connect an agent.
-func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, listener net.Listener, named sourceArguments, searched bool) {
+func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, main *endpoint, listener net.Listener, named sourceArguments) {
+	searched := searchmode.Prepare(ctx, main.served)
 	lines := slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set))
-	tools, _ := set.Tools(ctx)
+	tools, _ := main.governed.Tools(ctx)
 	about := skillspec.AboutOf(set)
 	serving := fmt.Sprintf("Serving %s (%s)", printable(cmp.Or(about.Title, about.Name)), count(len(tools), "tool"))
 	if searched {

@@ -59,6 +59,8 @@ func (k keys) read(node jsontree.Node) error {
 				hint = "; the keys here are " + strings.Join(names, ", ")
 			}
 			return faultAt(value, "unknown key %s%s", quoted(key), hint)
+		case value.Kind() == jsontree.Null && (key == "sandbox" || key == "container"): // To ignore it would run the server unconfined.
+			return faultAt(value, "%q needs a value; for the default sandbox, write sandbox: true", key)
 		case value.Kind() == jsontree.Null:
 			return nil
 		}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/skillet/skillet/internal/mcpserver"
+	"github.com/skillet/skillet/internal/ownskill"
+	"github.com/skillet/skillet/internal/reload"
+	"github.com/skillet/skillet/internal/results"
+	"github.com/skillet/skillet/internal/searchmode"
+	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/supervise"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// An endpoint is the call path of one profile, from the protocol down to the sources.
+type endpoint struct {
+	server   *mcpserver.Server
+	served   *ownskill.Toolset
+	governed *reload.Toolset
+}
+
+// endpoints serves one set of sources, which may be replaced, to each profile that asks for it.
+type endpoints struct {
+	governor *governor
+	mode     searchmode.Mode
+	results  results.Options
+	options  []mcpserver.Option
+
+	mu        sync.Mutex
+	set       *source.Set
+	byProfile sync.Map // string -> *endpoint
+	retiring  sync.WaitGroup
+}
+
+// of returns the endpoint of a profile, and makes it on first use.
+func (e *endpoints) of(profile string) (*endpoint, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if made, ok := e.byProfile.Load(profile); ok {
+		return made.(*endpoint), nil
+	}
+	tools, err := e.governor.govern(e.set, profile)
+	if err != nil {
+		return nil, err
+	}
+	made := &endpoint{governed: reload.New(tools)}
+	made.served = ownskill.Add(results.Cap(searchmode.Apply(made.governed, e.mode), e.results), made.governed)
+	made.server = mcpserver.New(made.served, e.options...)
+	e.byProfile.Store(profile, made)
+	return made, nil
+}
+
+func (e *endpoints) each(visit func(profile string, made *endpoint)) {
+	for profile, made := range e.byProfile.Range {
+		visit(profile.(string), made.(*endpoint))
+	}
+}
+
+// changed tells every client that the lists have changed.
+func (e *endpoints) changed() {
+	e.each(func(_ string, made *endpoint) {
+		made.served.Forget()
+		made.server.ToolsChanged()
+	})
+}
+
+func (e *endpoints) notify(method string, params json.RawMessage) {
+	e.each(func(_ string, made *endpoint) { made.server.Notify(method, params) })
+}
+
+func (e *endpoints) current() *source.Set {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.set
+}
+
+// replace serves another set, unless it lacks a profile that is in use. The old one is closed once its calls have ended.
+func (e *endpoints) replace(next *source.Set) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var failure error
+	governed := map[*endpoint]skillspec.Toolset{}
+	e.each(func(profile string, made *endpoint) {
+		tools, err := e.governor.govern(next, profile)
+		governed[made], failure = tools, errors.Join(failure, err)
+	})
+	if failure != nil {
+		return failure
+	}
+	var drains []func()
+	for made, tools := range governed {
+		drains = append(drains, made.governed.Set(tools))
+	}
+	old := e.set
+	e.set = next
+	e.retiring.Go(func() {
+		for _, drain := range drains {
+			drain()
+		}
+		old.Close()
+	})
+	e.changed()
+	return nil
+}
+
+// health says which sources can take calls.
+func (e *endpoints) health() map[string]bool {
+	up := map[string]bool{}
+	for _, s := range e.current().Sources {
+		up[s.Name] = s.Health().State == supervise.Ready
+	}
+	return up
+}
+
+// ready fails while no source can take calls. One that is down among others costs only its own tools.
+func (e *endpoints) ready() error {
+	for _, up := range e.health() {
+		if up {
+			return nil
+		}
+	}
+	return errors.New("no source is ready")
+}
+
+func (e *endpoints) close() {
+	e.current().Close()
+	e.retiring.Wait()
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/audit"
+	"github.com/skillet/skillet/internal/config"
+	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/nearest"
+	"github.com/skillet/skillet/internal/policy"
+	"github.com/skillet/skillet/internal/secret"
+	"github.com/skillet/skillet/internal/selector"
+	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/trace"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A governor puts profiles, policy and the record around sources. Every command that calls tools goes through one.
+type governor struct {
+	profile, policy, auditDir, tracePath string
+
+	trace     *trace.Writer
+	recording audit.Options
+}
+
+func (g *governor) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&g.profile, "profile", "", "offer only the tools of the config's profile `NAME`")
+	choiceFlag(command, &g.policy, "policy", "where no rule of a config decides, careful allows reads, confirms writes and denies the destructive", "open", "careful")
+	flags.StringVar(&g.auditDir, "audit", "", "log each call in `DIR`, in place of the config's audit folder")
+	flags.StringVar(&g.tracePath, "trace", "", "record protocol messages in `FILE`, for skillet replay")
+}
+
+// open opens the sources under the trace, and then the audit log. The caller must close the governor, and the set if there is one.
+func (g *governor) open(command *cobra.Command, flags *sourceFlags, named sourceArguments) (set *source.Set, err error) {
+	for _, setting := range os.Environ() {
+		if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "SKILLET_AUTH_") || secret.IsName(name) && name != "PWD" && name != "OLDPWD" {
+			g.recording.Secrets = g.recording.Secrets.With(value)
+		}
+	}
+	g.recording.Warn = func(err error) { command.PrintErrln("warning:", printable(err.Error())) }
+	if g.tracePath != "" {
+		if g.trace, err = trace.Create(g.tracePath, g.recording.Secrets...); err != nil {
+			return nil, err
+		}
+		flags.Trace = g.trace.Message
+	}
+	if set, err = flags.open(command, named); err != nil {
+		return nil, err
+	}
+	dir := g.auditDir
+	for _, file := range set.Configs {
+		if dir == "" && err == nil {
+			dir, err = expand.Text(file.Audit.Dir, os.Getenv)
+		}
+	}
+	if dir != "" && err == nil {
+		g.recording.Log, err = audit.Open(dir)
+	}
+	if err != nil {
+		set.Close()
+		return nil, fmt.Errorf("the audit log: %w", err)
+	}
+	return set, nil
+}
+
+func (g *governor) close(command *cobra.Command) {
+	if err := errors.Join(g.trace.Close(), g.recording.Log.Close()); err != nil {
+		command.PrintErrln("warning:", printable(err.Error()))
+	}
+}
+
+// govern returns a set's tools as a caller with the given profile gets them. The command line's profile applies too.
+func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, error) {
+	var tools skillspec.Toolset = set
+	var rules []config.Rule
+	profiles := map[string]selector.Filter{}
+	for _, file := range set.Configs {
+		rules = append(rules, file.Policy...)
+		maps.Copy(profiles, file.Profiles)
+	}
+	for _, name := range []string{g.profile, profile} {
+		filter, known := profiles[name]
+		if names := slices.Sorted(maps.Keys(profiles)); name != "" && !known {
+			return nil, fmt.Errorf("there is no profile %q%s; the config has %d: %s", name, nearest.Hint(name, names), len(names), strings.Join(names, ", "))
+		} else if name != "" {
+			tools = filter.Apply(tools)
+		}
+	}
+	if g.policy == "careful" {
+		rules = append(rules, policy.Careful()...)
+	}
+	tools = policy.Enforce(tools, rules)
+	if g.recording.Log != nil || g.recording.Metrics != nil {
+		tools = audit.Record(tools, g.recording)
+	}
+	return tools, nil
+}
