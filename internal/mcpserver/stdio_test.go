@@ -127,6 +127,8 @@ func BenchmarkStdioCall(b *testing.B) {
 		b.Run(version, func(b *testing.B) {
 			from, to := stdioPipes(b, mcpserver.New(newToolbox()))
 			answers := bufio.NewReader(from)
+			must(fmt.Fprintln(to, greeting(version)))
+			must(answers.ReadSlice('\n'))
 			line := []byte(call(version, 1, "echo", `{"text":"`+strings.Repeat("x", 1000)+`"}`) + "\n")
 			b.ReportAllocs()
 			for b.Loop() {

@@ -2,7 +2,7 @@
 // no protocol code with the client or the server that it is used to test.
 //
 // Its tools are echo {text}, count, raw {result}, fail, reject, image, large {bytes}, sleep {ms}, sleepers,
-// progress, ask, sample, roots, env {name}, cwd, pid, change and die. It has the resources test://greeting
+// progress, ask {count}, sample, roots, env {name}, cwd, pid, change and die. It has the resources test://greeting
 // and test://pixel, the template test://users/{id} and the prompt greet {name}.
 package mcptest
 

@@ -92,6 +92,9 @@ func (s *server) call(r request) (string, error) {
 		}
 		return text("Done."), nil
 	case "ask":
+		if argument("count") == "true" && !r.params.Get("requestState").Exists() {
+			s.count.Add(1)
+		}
 		return s.ask(r, "elicitation/create", []byte(Question))
 	case "sample":
 		return s.ask(r, "sampling/createMessage", []byte(`{"messages":[{"role":"user","content":{"type":"text","text":"Hello."}}],"maxTokens":10}`))
