@@ -6,6 +6,9 @@ LINT_VERSION := 2.12.2
 LINT := $(or $(shell command -v golangci-lint),.tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint)
 PACKAGES := interop/node_modules/.package-lock.json
 AGENTS := interop/agents/node_modules/.package-lock.json
+CONFORMANCE := interop/conformance/node_modules/.package-lock.json
+GO_SDK_VERSION := 1.9.1
+GO_SDK_SERVER := .tools/go-sdk-$(GO_SDK_VERSION)/everything-server
 NODE22 := .tools/nodejs-22/bin/node
 
 .PHONY: build test race lint interop corpus bench
@@ -33,7 +36,7 @@ lint-examples: build
 		./skillet skill export testdata/bookshop.yaml --out "$$skills" && ./skillet lint "$$skills"/* --fail-on warning
 
 # Third-party programs against the real binary. Linux only; see interop/main_test.go.
-interop: $(PACKAGES) $(AGENTS) $(NODE22)
+interop: $(PACKAGES) $(AGENTS) $(CONFORMANCE) $(GO_SDK_SERVER) $(NODE22)
 	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
 
 # Every operation of some 2,700 public documents. For a quick look: make corpus CORPUSFLAGS='-sample 100'
@@ -55,9 +58,16 @@ ranking: $(PACKAGES)
 $(PACKAGES): interop/package.json interop/package-lock.json
 	cd interop && npm ci
 
-# The MCP Inspector needs Node 22.
+# The MCP Inspector and the conformance suite need Node 22.
 $(NODE22):
 	micromamba create -y -q -p $(CURDIR)/.tools/nodejs-22 -c conda-forge nodejs=22.22.3
 
 $(AGENTS): interop/agents/package.json interop/agents/package-lock.json | $(NODE22)
 	cd interop/agents && PATH="$(CURDIR)/$(dir $(NODE22)):$$PATH" npm ci
+
+$(CONFORMANCE): interop/conformance/package.json interop/conformance/package-lock.json | $(NODE22)
+	cd interop/conformance && PATH="$(CURDIR)/$(dir $(NODE22)):$$PATH" npm ci
+
+# With a version, go install leaves our go.mod alone.
+$(GO_SDK_SERVER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/modelcontextprotocol/go-sdk/conformance/everything-server@v$(GO_SDK_VERSION)
