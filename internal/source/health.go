@@ -82,7 +82,7 @@ func (s *Source) reopen(failure error) bool {
 			break
 		}
 		if s.opened.Store(o); o.err == nil {
-			s.options.warn(s.Name, "it has started after all")
+			s.options.warn(s.Name, "it started late; its tools are offered from now on")
 			s.options.changed()
 			return true
 		}

@@ -43,8 +43,8 @@ type Options struct {
 	// are refreshed in the background, and tools that would break a client are dropped.
 	Serving bool
 
-	// Warn, if set, is told when a source that is served fails or recovers,
-	// or loses a broken tool. That covers [Set.Failures].
+	// Warn, if set, is given a whole line when a source that is served fails or recovers,
+	// or loses a broken tool.
 	Warn func(line string)
 
 	// Previous is the set that this one is to replace. Servers whose entry has not changed
@@ -148,11 +148,11 @@ func (set *Set) nameSources(ctx context.Context) error {
 // Unwrap serves [skillspec.As].
 func (set *Set) Unwrap() skillspec.Toolset { return set.Toolset }
 
-// Failures returns an error for each source that has failed to open.
+// Failures returns an error for each source that has failed to open, unless Options.Warn is told of those.
 func (set *Set) Failures() []error {
 	var failures []error
 	for _, s := range set.Sources {
-		if err := s.Failure(); err != nil {
+		if err := s.Failure(); err != nil && (!s.options.Serving || s.options.Warn == nil) {
 			failures = append(failures, fmt.Errorf("%s: %w", s.Name, err))
 		}
 	}
@@ -211,7 +211,7 @@ func (o *Options) changed() {
 // warn tells of a source. A lone server may have no name.
 func (o *Options) warn(source, news string) {
 	if o.Warn != nil {
-		o.Warn(cmp.Or(source, "the server") + ": " + news)
+		o.Warn("warning: " + cmp.Or(source, "the server") + ": " + news)
 	}
 }
 
