@@ -158,7 +158,7 @@ func (a *API) Call(ctx context.Context, name string, raw json.RawMessage) (*skil
 	if err != nil {
 		return skillspec.ErrorResult("%v", err), nil
 	}
-	result := a.perform(ctx, operation, request)
+	result := a.forCaller(exchange.From(ctx).Forward).perform(ctx, operation, request)
 	return result, ctx.Err()
 }
 

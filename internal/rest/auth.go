@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -54,6 +53,8 @@ type credential struct {
 	value    string       // the token, the key, or user:password
 	client   *oauthClient // nil unless client credentials are given
 	inHeader bool         // a fixed header stands in for it
+
+	forwarded bool // and that header is the caller's own
 }
 
 func newCredential(scheme Scheme, options *Options) *credential {
@@ -67,12 +68,7 @@ func newCredential(scheme Scheme, options *Options) *credential {
 	if tokenURL := cmp.Or(get("_TOKEN_URL"), scheme.TokenURL); c.value == "" && tokenURL != "" && get("_CLIENT_ID") != "" && get("_CLIENT_SECRET") != "" {
 		c.client = newOAuthClient(get("_CLIENT_ID"), get("_CLIENT_SECRET"), tokenURL, options.Transport)
 	}
-	switch scheme.In {
-	case InCookie:
-		c.inHeader = len((&http.Request{Header: options.Header}).CookiesNamed(scheme.Key)) > 0
-	case InHeader, "":
-		c.inHeader = options.Header.Get(cmp.Or(scheme.Key, "Authorization")) != ""
-	}
+	c.inHeader = scheme.shownIn(options.Header)
 	return c
 }
 
@@ -116,7 +112,11 @@ func (c *credential) secrets() []string {
 
 // choose returns the first alternative whose credentials are all given. If there
 // is none it returns the nearest, and whether the operation wanted more.
+// A caller who brings a credential for some alternatives gets no other, which would lend them the server's.
 func (a *API) choose(alternatives [][]Requirement) (chosen []Requirement, lacking bool) {
+	if slices.ContainsFunc(alternatives, a.anyForwarded) {
+		alternatives = slices.DeleteFunc(slices.Clone(alternatives), func(requirements []Requirement) bool { return !a.anyForwarded(requirements) })
+	}
 	most := 0
 	for _, requirements := range alternatives {
 		given := slices.DeleteFunc(slices.Clone(requirements), func(r Requirement) bool {
@@ -132,6 +132,10 @@ func (a *API) choose(alternatives [][]Requirement) (chosen []Requirement, lackin
 	return chosen, len(alternatives) > 0
 }
 
+func (a *API) anyForwarded(requirements []Requirement) bool {
+	return slices.ContainsFunc(requirements, func(r Requirement) bool { return a.credentials[r.Scheme] != nil && a.credentials[r.Scheme].forwarded })
+}
+
 // isOptional reports whether one of the alternatives asks for nothing.
 func isOptional(alternatives [][]Requirement) bool {
 	return slices.ContainsFunc(alternatives, func(requirements []Requirement) bool { return len(requirements) == 0 })
@@ -142,6 +146,8 @@ func (a *API) origins(requirements []Requirement) string {
 	origins := make([]string, len(requirements))
 	for i, requirement := range requirements {
 		switch c := a.credentials[requirement.Scheme]; {
+		case c.forwarded:
+			origins[i] = "the caller's own header"
 		case c.inHeader:
 			origins[i] = "--header"
 		case c.client != nil:

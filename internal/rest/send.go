@@ -213,6 +213,9 @@ func (c *call) newRequest(ctx context.Context, r *request) (*http.Request, error
 		request.Header.Set("Accept", accept)
 	}
 	request.Header.Set("User-Agent", cmp.Or(request.Header.Get("User-Agent"), "skillet"))
+	if c.exchange.Traceparent != "" {
+		request.Header.Set("Traceparent", c.exchange.Traceparent)
+	}
 	maps.Copy(request.Header, c.options.Header)
 	if len(r.cookies) > 0 {
 		request.Header.Set("Cookie", strings.Join(append(slices.Clip(request.Header["Cookie"]), join(r.cookies, "; ")), "; "))
