@@ -1,4 +1,4 @@
-# Each target installs what it needs, into .tools/ and interop/node_modules/.
+# Each target installs what it needs, into .tools/ and under interop/. Only Chromium goes into the system.
 
 export CGO_ENABLED := 0
 
@@ -10,6 +10,9 @@ CONFORMANCE := interop/conformance/node_modules/.package-lock.json
 GO_SDK_VERSION := 1.9.1
 GO_SDK_SERVER := .tools/go-sdk-$(GO_SDK_VERSION)/everything-server
 NODE22 := .tools/nodejs-22/bin/node
+SERVERS := .tools/servers/unpacked
+CHROMIUM := $(or $(shell command -v chromium),/usr/bin/chromium)
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: build test race lint interop corpus bench
 
@@ -27,6 +30,7 @@ lint: $(LINT) $(PACKAGES)
 	go vet -tags interop ./...
 	$(LINT) run --allow-parallel-runners ./...
 	interop/node_modules/.bin/tsc --project interop
+	interop/node_modules/.bin/tsc --project internal/ui
 
 # Our own linter, on the example API and a skill made from it. Apart, since their tools share names.
 .PHONY: lint-examples
@@ -36,7 +40,7 @@ lint-examples: build
 		./skillet skill export testdata/bookshop.yaml --out "$$skills" && ./skillet lint "$$skills"/* --fail-on warning
 
 # Third-party programs against the real binary. Linux only; see interop/main_test.go.
-interop: $(PACKAGES) $(AGENTS) $(CONFORMANCE) $(GO_SDK_SERVER) $(NODE22)
+interop: $(PACKAGES) $(AGENTS) $(CONFORMANCE) $(GO_SDK_SERVER) $(NODE22) $(SERVERS) $(CHROMIUM)
 	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
 
 # Every operation of some 2,700 public documents. For a quick look: make corpus CORPUSFLAGS='-sample 100'
@@ -71,3 +75,10 @@ $(CONFORMANCE): interop/conformance/package.json interop/conformance/package-loc
 # With a version, go install leaves our go.mod alone.
 $(GO_SDK_SERVER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/modelcontextprotocol/go-sdk/conformance/everything-server@v$(GO_SDK_VERSION)
+
+$(SERVERS):
+	sh interop/install-servers.sh $(@D)
+
+/usr/bin/chromium:
+	$(AS_ROOT) apt-get -qq update
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends chromium fonts-dejavu-core

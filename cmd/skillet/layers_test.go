@@ -11,12 +11,13 @@ import (
 var layers = [][]string{
 	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/visible", "internal/expand"},
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
-	{"skillspec", "internal/jq", "internal/login"},
+	{"internal/audit/redact", "skillspec", "internal/jq", "internal/login"},
 	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
 	{"internal/supervise", "internal/trace", "internal/configedit", "internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},
-	{"internal/sandbox", "internal/policy", "internal/audit", "internal/door", "internal/redisstore", "openapi2mcp", "mcp2skill", "internal/searchmode", "skillspec/lint"},
-	{"internal/install", "internal/ownskill", "internal/source", "internal/drift", "internal/report"},
+	{"internal/sandbox", "internal/policy", "internal/door", "internal/redisstore", "openapi2mcp", "mcp2skill", "internal/searchmode", "skillspec/lint"},
+	{"internal/audit", "internal/install", "internal/ownskill", "internal/source", "internal/drift", "internal/report"},
+	{"internal/ui"},
 	{"internal/cli", "internal/corpus", "internal/bench"},
 	{"cmd/skillet", "examples/agent"},
 }

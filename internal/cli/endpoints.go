@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"sync"
+	"time"
 
+	"github.com/skillet/skillet/internal/audit"
 	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/internal/ownskill"
 	"github.com/skillet/skillet/internal/reload"
@@ -12,6 +17,7 @@ import (
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/supervise"
+	"github.com/skillet/skillet/internal/trace"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -33,6 +39,29 @@ type endpoints struct {
 	set       *source.Set
 	byProfile sync.Map // string -> *endpoint
 	retiring  sync.WaitGroup
+}
+
+// use readies the endpoints for a door, before any is made.
+func (e *endpoints) use(door *entrance) {
+	e.results.Store = cmp.Or[results.Store](door.Store, &results.Files{})
+	e.options = []mcpserver.Option{mcpserver.WithStateKey(door.StateKey)}
+	if record := e.governor.trace; record != nil {
+		e.options = append(e.options, mcpserver.WithTrace(func(sent bool, message []byte) { record.Message(trace.Client, sent, message) }))
+	}
+	if door.Listener != nil {
+		e.governor.recording.Metrics = audit.NewMetrics()
+		e.governor.recording.Metrics.ReportHealth(e.health)
+	}
+}
+
+func (e *endpoints) handlers(options mcpserver.HTTPOptions) doorHandlers {
+	return doorHandlers{Guard: options.Guard, Metrics: e.governor.recording.Metrics.Handler(), Ready: e.ready, MCP: func(profile string) (http.Handler, error) {
+		made, err := e.of(profile)
+		if err != nil {
+			return nil, err
+		}
+		return made.server.Handler(options), nil
+	}}
 }
 
 // of returns the endpoint of a profile, and makes it on first use.
@@ -128,4 +157,14 @@ func (e *endpoints) ready() error {
 func (e *endpoints) close() {
 	e.current().Close()
 	e.retiring.Wait()
+}
+
+// A limiter counts in the shared store if there is one, which a config may name only after its sources are open.
+type limiter struct {
+	shared *sharedState
+	memory supervise.MemoryLimiter
+}
+
+func (l *limiter) Allow(ctx context.Context, key string, perSecond float64, burst int) (time.Duration, error) {
+	return cmp.Or[supervise.Limiter](l.shared.Limiter, &l.memory).Allow(ctx, key, perSecond, burst)
 }

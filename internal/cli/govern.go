@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,6 +26,8 @@ import (
 // A governor puts profiles, policy and the record around sources. Every command that calls tools goes through one.
 type governor struct {
 	profile, policy, auditDir, tracePath string
+
+	usualAuditDir string // if neither the command line nor a config names one
 
 	trace     *trace.Writer
 	recording audit.Options
@@ -55,14 +58,13 @@ func (g *governor) open(command *cobra.Command, flags *sourceFlags, named source
 	if set, err = flags.open(command, named); err != nil {
 		return nil, err
 	}
-	dir := g.auditDir
 	for _, file := range set.Configs {
-		if dir == "" && err == nil {
-			dir, err = expand.Text(file.Audit.Dir, os.Getenv)
+		if g.auditDir == "" && err == nil {
+			g.auditDir, err = expand.Text(file.Audit.Dir, os.Getenv)
 		}
 	}
-	if dir != "" && err == nil {
-		g.recording.Log, err = audit.Open(dir)
+	if g.auditDir = cmp.Or(g.auditDir, g.usualAuditDir); g.auditDir != "" && err == nil {
+		g.recording.Log, err = audit.Open(g.auditDir)
 	}
 	if err != nil {
 		set.Close()

@@ -49,7 +49,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		group("gen", "Turn sources into an MCP server", withFrom(newServe())),
 		group("skill", "Inspect sources, and export them to agents", newInspect(), newExport(), newList(), newRemove()),
-		newSearch(), newCall(), newDaemon(source.OpenInDaemon), newLogin(), newLogout(), newConfine(), newLint(), newDiff(),
+		newSearch(), newCall(), newDaemon(source.OpenInDaemon), newLogin(), newLogout(), newConfine(), newReplay(), newUI(), newLint(), newDiff(),
 	)
 	return root
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillet/skillet/internal/audit"
 	"github.com/skillet/skillet/internal/config"
+	"github.com/skillet/skillet/internal/door"
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/internal/reload"
@@ -25,13 +25,13 @@ import (
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/source"
-	"github.com/skillet/skillet/internal/trace"
 	"github.com/skillet/skillet/skillspec"
 )
 
 type serveCommand struct {
 	source   sourceFlags
 	governor governor
+	door     doorFlags
 	mode     string
 	results  results.Options
 	watch    bool
@@ -56,6 +56,7 @@ SCHEME is the name of a security scheme in the document, or from --header.` + so
 	}
 	c.source.register(command)
 	c.governor.register(command)
+	c.door.register(command)
 	flags := command.Flags()
 	flags.StringVar(&c.address, "http", "", "serve HTTP at `ADDR`, such as :8080, which is on loopback unless it names a host")
 	flags.StringSliceVar(&c.http.AllowedHosts, "allow-host", nil, "also answer HTTP requests addressed to this `HOST`")
@@ -82,7 +83,12 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	case c.source.API.Concurrency < 1:
 		return usagef("--concurrency must be at least 1")
 	}
-	c.results.Store = &results.Files{}
+	shared, err := c.door.openStore(command, nil)
+	if err != nil {
+		return err
+	}
+	defer shared.Close()
+	c.source.Limiter = &limiter{shared: shared}
 	served := &endpoints{governor: &c.governor, mode: searchmode.Mode(c.mode), results: c.results}
 	c.source.Serving, c.source.Notified = true, served.notify
 	c.source.Merging = gateway.Options{Patience: patience, Changed: served.changed}
@@ -103,17 +109,16 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	if c.watch {
 		watcher.Add(started, set.Files())
 	}
-	if c.governor.trace != nil {
-		served.options = append(served.options, mcpserver.WithTrace(func(sent bool, message []byte) { c.governor.trace.Message(trace.Client, sent, message) }))
+	var names []string
+	for _, s := range set.Sources {
+		names = append(names, s.Name)
 	}
-	var listener net.Listener
-	if c.address != "" {
-		if listener, err = net.Listen("tcp", listenAddress(c.address)); err != nil {
-			return err
-		}
-		c.governor.recording.Metrics = audit.NewMetrics()
-		c.governor.recording.Metrics.ReportHealth(served.health)
+	entrance, err := c.door.open(command, c.address, set.Configs, names)
+	if err != nil {
+		return err
 	}
+	defer entrance.Close()
+	served.use(entrance)
 	main, err := served.of("")
 	if err != nil {
 		return err
@@ -125,14 +130,14 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
 	background.Go(func() {
-		c.announce(ctx, command, set, main, listener, named)
+		c.announce(ctx, command, set, main, entrance.Listener, named)
 		if c.watch {
 			watcher.Add(started, set.Files())
 			c.follow(ctx, command, named, watcher, served)
 		}
 	})
-	if listener != nil {
-		return mcpserver.Serve(ctx, listener, main.server.Handler(c.http))
+	if entrance.Listener != nil {
+		return entrance.serve(ctx, served.handlers(c.http))
 	}
 	return main.server.ServeStdio(ctx, command.InOrStdin(), command.OutOrStdout())
 }
@@ -178,7 +183,7 @@ func listenAddress(address string) string {
 }
 
 // announce prints any warnings. To a person it also says what is served, and how to connect an agent.
-func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, main *endpoint, listener net.Listener, named sourceArguments) {
+func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, main *endpoint, listener *door.Listener, named sourceArguments) {
 	searched := searchmode.Prepare(ctx, main.served)
 	lines := slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set))
 	tools, _ := main.governed.Tools(ctx)
@@ -192,11 +197,7 @@ func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set
 	}
 	switch {
 	case listener != nil:
-		address := *listener.Addr().(*net.TCPAddr)
-		if address.IP.IsUnspecified() {
-			address.IP = net.IPv4(127, 0, 0, 1)
-		}
-		endpoint := "http://" + address.String() + "/mcp"
+		endpoint := listener.URL()
 		lines = append(lines, serving+" at "+endpoint)
 		if isTerminal(command.ErrOrStderr()) {
 			lines = append(lines, "", "Connect an agent, or point an older one at /sse:",

@@ -23,9 +23,9 @@ type HTTPOptions struct {
 	AllowedOrigins []string
 }
 
-// guard keeps other web pages out, whether they call across origins or rebind
+// Guard keeps other web pages out, whether they call across origins or rebind
 // their own name to this machine. The pages that it admits get CORS headers.
-func (o HTTPOptions) guard(next http.Handler) http.Handler {
+func (o HTTPOptions) Guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin := r.Header.Get("Origin")
 		switch {

@@ -32,7 +32,7 @@ const (
 // A handler keeps a goroutine that expires idle sessions, so make one for a server's whole life.
 func (s *Server) Handler(options HTTPOptions) http.Handler {
 	streamable := &streamableTransport{server: s, transport: server.NewStreamableHTTPServer(s.protocol,
-		server.WithDisableLocalhostProtection(true), // options.guard covers all paths.
+		server.WithDisableLocalhostProtection(true), // options.Guard covers all paths.
 		server.WithMaxRequestBodyBytes(maxMessageBytes),
 		server.WithSessionIdleTTL(sessionIdleTTL),
 		server.WithHeartbeatInterval(heartbeat),
@@ -48,7 +48,7 @@ func (s *Server) Handler(options HTTPOptions) http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "Not found. This is an MCP server: connect to /mcp with Streamable HTTP, or to /sse with legacy SSE.", http.StatusNotFound)
 	})
-	return options.guard(mux)
+	return options.Guard(mux)
 }
 
 // streamableTransport puts raw payloads, batches and draining around mcp-go's Streamable HTTP.

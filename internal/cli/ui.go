@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skillet/skillet/internal/gateway"
+	"github.com/skillet/skillet/internal/mcpserver"
+	"github.com/skillet/skillet/internal/selector"
+	"github.com/skillet/skillet/internal/shell"
+	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/internal/ui"
+	"github.com/skillet/skillet/skillspec"
+	"github.com/skillet/skillet/skillspec/lint"
+)
+
+type uiCommand struct {
+	source   sourceFlags
+	governor governor
+	address  string
+	noOpen   bool
+}
+
+func newUI() *cobra.Command {
+	var c uiCommand
+	command := &cobra.Command{
+		Use:   "ui SOURCE...",
+		Short: "Browse, search and try tools in a web page",
+		Long:  "Open a local page that shows what an agent will see, and lets you try each tool by hand." + sourceHelp,
+		Example: `  skillet ui openapi.yaml --mock
+  skillet ui skillet.yaml --http :8081`,
+		RunE: c.run,
+	}
+	c.source.register(command)
+	c.governor.register(command)
+	command.Flags().StringVar(&c.address, "http", ":0", "listen at `ADDR`, which must be on loopback; port 0 is any free one")
+	command.Flags().BoolVar(&c.noOpen, "no-browser", false, "only print the page's link")
+	return command
+}
+
+func (c *uiCommand) run(command *cobra.Command, args []string) error {
+	named, err := allSources(command, args)
+	if err != nil {
+		return err
+	}
+	if host, _, _ := net.SplitHostPort(listenAddress(c.address)); !ui.IsLoopback(host) {
+		return usagef("the page can run tools with your credentials, so --http must be on loopback, such as :8081")
+	}
+	// Without an audit log of the user's, the page shows the calls of this launch.
+	if c.governor.usualAuditDir, err = os.MkdirTemp("", "skillet-ui-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(c.governor.usualAuditDir)
+	c.source.Serving, c.source.Merging = true, gateway.Options{Patience: patience}
+	defer c.governor.close(command)
+	set, err := c.governor.open(command, &c.source, named)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	tools, err := c.governor.govern(set, "")
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", listenAddress(c.address))
+	if err != nil {
+		return err
+	}
+
+	ctx := command.Context()
+	options := ui.Options{
+		Tools: tools, Sources: set.Sources, AuditDir: c.governor.auditDir, Token: rand.Text(),
+		CommandLine: func(name []string, words ...string) string { return commandLine(command, name, named, words) },
+		Findings: sync.OnceValues(func() ([]skillspec.Finding, error) {
+			sources := lintSources{sets: []*source.Set{set}}
+			sources.read(ctx, selector.Filter{})
+			return lint.Check(ctx, sources.subjects, lint.Options{Searched: true})
+		}),
+	}
+	printLines(command, slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set)))
+	link := "http://" + listener.Addr().String() + "/#token=" + options.Token
+	fmt.Fprintln(command.OutOrStdout(), link)
+	if isTerminal(command.OutOrStdout()) {
+		if command.PrintErrln("Open that link, and keep it to yourself: it can run these tools. Ctrl-C stops the page."); !c.noOpen {
+			_ = openBrowser(link) // The link has been printed.
+		}
+	}
+	return mcpserver.Serve(ctx, listener, ui.Handler(options))
+}
+
+// commandLine returns another command for the same sources, with the flags that shape their tools and no secret.
+func commandLine(running *cobra.Command, name []string, named sourceArguments, words []string) string {
+	var flags []string
+	running.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"http", "no-browser", "audit", "trace", "policy", "profile", "include", "exclude", "read-only"}, flag.Name) {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			flags = append(flags, strings.TrimSuffix("--"+flag.Name+"="+value, "=true"))
+		}
+	})
+	if len(named.server) > 0 {
+		flags = slices.Concat(flags, []string{"--"}, named.server)
+	}
+	masked := func(words []string) []string {
+		out := make([]string, len(words))
+		for i, word := range words {
+			out[i] = maskWord(word, words[max(i-1, 0)])
+		}
+		return out
+	}
+	return shell.Join(slices.Concat([]string{"skillet"}, name, masked(named.locations), words, masked(flags)))
+}

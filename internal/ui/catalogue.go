@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/search"
+	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/internal/visible"
+	"github.com/skillet/skillet/skillspec"
+)
+
+// A catalogue is one state of the tools, with what each costs and where it comes from.
+type catalogue struct {
+	rows   []*row
+	byName map[string]*row
+	index  func() *search.Index
+}
+
+type row struct {
+	skillspec.Summary
+	source, own string // own is its name in its source
+	tokens      int
+}
+
+func (p *page) newCatalogue(tools []skillspec.Summary) *catalogue {
+	c := &catalogue{byName: make(map[string]*row, len(tools)), index: sync.OnceValue(func() *search.Index { return search.New(tools) })}
+	go c.index()
+	router, merged := skillspec.As[detail.Router](p.Tools)
+	c.rows = parallel.Map(tools, func(summary skillspec.Summary) *row {
+		r, origin := &row{Summary: summary, own: summary.Name}, p.Tools
+		if merged {
+			origin, r.own = router.Route(summary.Name)
+		}
+		if tool, err := p.Tools.Describe(context.Background(), summary.Name); err == nil {
+			r.source, r.tokens = skillspec.AboutOf(origin).Name, tool.Tokens()
+		}
+		return r
+	})
+	for _, r := range c.rows {
+		c.byName[r.Name] = r
+	}
+	return c
+}
+
+func (r *row) fields() jsontree.Map {
+	return jsontree.Map{}.Add("name", r.Name).Add("summary", visible.Escape(r.Headline())).Add("operation", r.Operation()).
+		Add("class", string(r.Class)).Add("deprecated", r.Deprecated).Add("source", r.source).Add("tokens", r.tokens)
+}
+
+func (p *page) sources(ctx context.Context, _ jsontree.Node) (jsontree.Map, error) {
+	c, err := p.catalogue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list := []any{}
+	for _, s := range p.Sources {
+		tools, tokens, tags := 0, 0, map[string]bool{}
+		for _, r := range c.rows {
+			if r.source == s.Name {
+				tools, tokens = tools+1, tokens+r.tokens
+				for _, tag := range r.Tags {
+					tags[tag] = true
+				}
+			}
+		}
+		health, problem := s.Health(), ""
+		if err := cmp.Or(health.Err, s.Failure(), s.Unusable); err != nil {
+			problem = err.Error()
+		}
+		list = append(list, jsontree.Map{}.Add("name", s.Name).Add("category", s.Category).Add("state", string(health.State)).Add("problem", problem).
+			Add("mock", s.Mock && s.Source().Transport == skillspec.OpenAPI).Add("tools", tools).Add("tokens", tokens).
+			Add("tags", append([]string{}, slices.Sorted(maps.Keys(tags))...)))
+	}
+	return jsontree.Map{}.Add("sources", list), nil
+}
+
+// tools gives one screenful of the tools that match, so that the page stays quick however many there are.
+func (p *page) tools(ctx context.Context, request jsontree.Node) (jsontree.Map, error) {
+	const screenful, mostHits = 100, 500
+	c, err := p.catalogue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows := slices.Clone(c.rows)
+	source, tag, class := request.Get("source").Text(), request.Get("tag").Text(), request.Get("class").Text()
+	if query := request.Get("q").Text(); strings.TrimSpace(query) != "" {
+		limit := mostHits
+		if rows = nil; source+tag+class != "" {
+			limit = len(c.rows)
+		}
+		for _, hit := range c.index().Search(query, limit) {
+			rows = append(rows, c.byName[hit.Tool.Name])
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(r *row) bool {
+		return source != "" && r.source != source || class != "" && string(r.Class) != class || tag != "" && !slices.Contains(r.Tags, tag)
+	})
+	offset, _ := strconv.Atoi(request.Get("offset").Text()) // Without one, from the start.
+	offset = min(max(offset, 0), len(rows))
+	list := []any{}
+	for _, r := range rows[offset:min(offset+screenful, len(rows))] {
+		list = append(list, r.fields())
+	}
+	return jsontree.Map{}.Add("total", len(rows)).Add("tools", list), nil
+}
+
+// pick turns ticked tools into a profile for skillet.yaml, and into the command that exports them.
+func (p *page) pick(ctx context.Context, request jsontree.Node) (jsontree.Map, error) {
+	c, err := p.catalogue(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names, list := []string{}, []any{}
+	for _, name := range request.Get("names").Texts() {
+		if r := c.byName[name]; r != nil {
+			names, list = append(names, name), append(list, r.fields())
+		}
+	}
+	profile := jsontree.Map{}.Add("profiles", jsontree.Map{}.Add("picked", jsontree.Map{}.Add("include", names)))
+	text, err := textfile.ToYAML(jsontree.From(jsontree.Marshal(profile)))
+	return jsontree.Map{}.Add("tools", list).Add("profile", string(text)).
+		Add("command", p.CommandLine([]string{"skill", "export"}, "--include", strings.Join(names, ","))), err
+}

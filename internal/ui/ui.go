@@ -1,0 +1,121 @@
+// Package ui is the page of `skillet ui`: a catalogue to browse, search and try tools.
+//
+// It can run tools with the user's credentials. So it answers only requests for loopback
+// from its own page, and everything but that static page needs the token of this launch.
+package ui
+
+import (
+	"context"
+	"crypto/subtle"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/skillet/skillet/internal/derived"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/results"
+	"github.com/skillet/skillet/internal/source"
+	"github.com/skillet/skillet/skillspec"
+)
+
+//go:embed static
+var embedded embed.FS
+
+// Options say what the page shows.
+type Options struct {
+	// Tools is the call path, with its policy and its audit, and Sources are what lies under it.
+	Tools   skillspec.Toolset
+	Sources []*source.Source
+
+	// Findings returns what the linter says of all sources. It is called when a tool is first opened.
+	Findings func() ([]skillspec.Finding, error)
+
+	// CommandLine returns a command of skillet's that names the same sources, with further words.
+	CommandLine func(command []string, words ...string) string
+
+	AuditDir string
+	Token    string
+}
+
+const (
+	policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; media-src data:; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+	maxRequestBytes = 64 << 20
+	shownBytes      = 256 << 10 // of a result
+)
+
+type page struct {
+	Options
+	capped    skillspec.Toolset
+	catalogue func(context.Context) (*catalogue, error)
+}
+
+// Handler serves the page and its API.
+func Handler(options Options) http.Handler {
+	p := &page{Options: options, capped: results.Cap(options.Tools, results.Options{Limit: shownBytes})}
+	p.catalogue = derived.From(options.Tools, p.newCatalogue)
+	static, _ := fs.Sub(embedded, "static") // The name is a valid one.
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /static/", http.StripPrefix("/static/", http.FileServerFS(static)))
+	for _, view := range []string{"/{$}", "/tools/{name...}", "/offers", "/picked", "/activity"} {
+		mux.HandleFunc("GET "+view, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, static, "page.html") })
+	}
+	for name, answer := range map[string]endpoint{
+		"sources": p.sources, "tools": p.tools, "tool": p.tool, "findings": p.findings, "offers": p.offers,
+		"call": p.call, "fetch": p.fetch, "pick": p.pick, "activity": p.activity,
+	} {
+		mux.Handle("POST /api/"+name, p.serve(answer))
+	}
+	return guard(mux)
+}
+
+// IsLoopback reports whether a host name can only mean this machine.
+func IsLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || host == "localhost"
+}
+
+func guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if origin := r.Header.Get("Origin"); !IsLoopback((&url.URL{Host: r.Host}).Hostname()) || origin != "" && origin != "http://"+r.Host {
+			http.Error(w, "This page answers only its own address, on loopback.", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// An endpoint answers a JSON object with another.
+type endpoint func(ctx context.Context, request jsontree.Node) (jsontree.Map, error)
+
+func (p *page) serve(answer endpoint) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request json.RawMessage
+		var reply jsontree.Map
+		var err error
+		w.Header().Set("Content-Type", "application/json")
+		if shown := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); subtle.ConstantTimeCompare([]byte(shown), []byte(p.Token)) != 1 {
+			w.WriteHeader(http.StatusUnauthorized)
+			err = errors.New("this page needs the token of the running skillet ui: open the link that it printed")
+		} else if err = json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&request); err != nil {
+			w.WriteHeader(http.StatusBadRequest)
+		} else {
+			reply, err = answer(r.Context(), jsontree.From(request))
+		}
+		if err != nil {
+			reply = jsontree.Map{}.Add("error", err.Error())
+		}
+		_, _ = w.Write(jsontree.Marshal(reply)) // Nobody is left to tell.
+	})
+}
