@@ -7,9 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/gateway"
-	"github.com/skillet/skillet/internal/policy"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/source"
@@ -18,6 +16,7 @@ import (
 
 type replayCommand struct {
 	source   sourceFlags
+	governor governor
 	replayer trace.Replayer
 	results  results.Options
 	full     bool
@@ -32,7 +31,7 @@ func newReplay() *cobra.Command {
 
 With a SOURCE, send the trace's calls to it, and report where the answers differ; any difference
 exits 1. Only read-only calls are sent, unless --writes is given. A call whose arguments
-were masked is never sent, and a config's policy holds.` + sourceHelp,
+were masked is never sent, and a config's policy and audit log apply.` + sourceHelp,
 		Example: `  skillet replay trace.jsonl
   skillet replay trace.jsonl openapi.yaml --base-url https://staging.example.com --ignore updatedAt
   skillet replay trace.jsonl -- python3 server.py`,
@@ -65,7 +64,8 @@ func (c *replayCommand) run(command *cobra.Command, args []string) error {
 	} else if len(calls) == 0 {
 		return fmt.Errorf("%s holds no calls", args[0])
 	}
-	set, err := c.source.open(command, named)
+	defer c.governor.close(command)
+	set, err := c.governor.open(command, &c.source, named)
 	if err != nil {
 		return err
 	}
@@ -98,11 +98,11 @@ func (c *replayCommand) show(command *cobra.Command, path string) error {
 }
 
 func (c *replayCommand) send(command *cobra.Command, set *source.Set, calls []*trace.Call) error {
-	var rules []config.Rule
-	for _, file := range set.Configs {
-		rules = append(rules, file.Policy...)
+	tools, err := c.governor.govern(set, "")
+	if err != nil {
+		return err
 	}
-	c.replayer.Tools = policy.Enforce(set, rules)
+	c.replayer.Tools, c.replayer.Secrets = tools, c.governor.recording.Secrets
 	c.replayer.Direct = results.Cap(c.replayer.Tools, c.results)
 	c.replayer.Searched = results.Cap(searchmode.Apply(c.replayer.Tools, searchmode.Search), c.results)
 
