@@ -39,8 +39,10 @@ func newRoot() *cobra.Command {
 		Use:   "skillet",
 		Short: "Give AI agents tools they can use",
 		Long:  "Skillet turns OpenAPI documents and MCP servers into tools that agents can use, and checks them.",
-		Example: `  skillet gen serve openapi.yaml          serve an API to an agent
-  skillet gen serve openapi.yaml --mock   try it with no network`,
+		Example: `  skillet gen serve openapi.yaml                serve an API to an agent
+  skillet ui openapi.yaml --mock                try its tools in a web page, with no network
+  skillet skill export openapi.yaml --to codex  install it as a skill
+  skillet lint .mcp.json                        find what would break an agent`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
