@@ -36,6 +36,8 @@ func scenarios() []scenario {
 		{"lint", "GitHub, linted, and compared with itself", linting(githubDocument), []target{atMost(wall, 1000)}},
 		{"lint-graph", "Graph, linted, and compared with itself", linting(graphDocument), []target{atMost(wall, 10_000)}},
 		{"shell", "A call from a shell to a server that is kept alive; the memory is the daemon's", shellCalls, []target{atMostTimes(wall, 1.0/15), atMost(peak, 30)}},
+		{"relay", "The median call through the gateway and its audit log, one at a time over stdio", relay, []target{atMost(wall, 0.5)}},
+		{"soak", "Each of 100,000 calls from 64 HTTP clients, with a server killed every two seconds", soak, nil},
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -134,28 +133,6 @@ func (m *Merged) ready(ctx context.Context) ([]*member, error) {
 	return slices.DeleteFunc(slices.Clone(m.members), func(member *member) bool { return !member.started.Load() }), nil
 }
 
-// About serves [skillspec.AboutOf]. The members' instructions share 2,000 characters. A client asks for
-// them only once, so with Patience it waits as the first list does; without, it starts no member.
-func (m *Merged) About() skillspec.About {
-	if m.options.Patience > 0 {
-		<-m.start()
-	}
-	var names, prefixes, texts []string
-	for _, member := range m.members {
-		names = append(names, member.Name)
-		if words := strings.Fields(skillspec.AboutOf(member.Tools).Instructions); len(words) > 0 {
-			prefixes, texts = append(prefixes, member.Name+Separator), append(texts, strings.Join(words, " "))
-		}
-	}
-	for i, text := range texts {
-		if head := fmt.Sprintf("%.*s", max(2000/len(texts), 80), text); head != text {
-			text = head + "…"
-		}
-		texts[i] = prefixes[i] + "*: " + text
-	}
-	return skillspec.About{Name: "skillet", Description: "The tools of " + strings.Join(names, ", ") + ".", Instructions: strings.Join(texts, "\n")}
-}
-
 // Tools implements [skillspec.Toolset]. Every call comes through here, so it allocates nothing until a list changes.
 func (m *Merged) Tools(ctx context.Context) ([]skillspec.Summary, error) {
 	if err := m.wait(ctx); err != nil {
@@ -201,12 +178,18 @@ func (m *Merged) join(parts []*renamed) []skillspec.Summary {
 	return whole
 }
 
+// mayHave judges by a tool's prefix, of which a shortened name keeps only the head.
+func (m *member) mayHave(name string) bool {
+	head := m.Name + Separator
+	return strings.HasPrefix(name, head[:min(len(head), naming.KeptHead)])
+}
+
 // find returns the member that has a tool, and its name there.
 func (m *Merged) find(ctx context.Context, name string) (skillspec.Toolset, string, error) {
 	var failure error
 	var nearby []skillspec.Summary
 	for _, member := range m.members {
-		if head := member.Name + Separator; !strings.HasPrefix(name, head[:min(len(head), naming.KeptHead)]) {
+		if !member.mayHave(name) {
 			continue
 		}
 		part, err := member.listing(ctx)

@@ -109,6 +109,9 @@ func Open(ctx context.Context, locations, command []string, options Options) (*S
 		set.Unfiltered = set.Sources[0]
 	}
 	set.Toolset = options.Filter.Apply(set.Unfiltered)
+	if set.Toolset != set.Unfiltered {
+		set.Toolset = gateway.Narrow(set.Toolset)
+	}
 	if options.Serving {
 		for _, s := range set.Sources {
 			set.tending.Go(s.tend)
