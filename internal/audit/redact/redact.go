@@ -12,7 +12,7 @@ import (
 	"github.com/skillet/skillet/internal/secret"
 )
 
-// A Redactor's zero value masks what looks secret, and shortens nothing.
+// A Redactor masks what looks secret. Its zero value shortens nothing.
 type Redactor struct {
 	// Known are masked wherever they stand.
 	Known secret.Set
