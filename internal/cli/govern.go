@@ -14,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/audit"
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/policy"
 	"github.com/skillet/skillet/internal/secret"
@@ -93,7 +94,7 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 		if names := slices.Sorted(maps.Keys(profiles)); name != "" && !known {
 			return nil, fmt.Errorf("there is no profile %q%s; the config has %d: %s", name, nearest.Hint(name, names), len(names), strings.Join(names, ", "))
 		} else if name != "" {
-			tools = filter.Apply(tools)
+			tools = gateway.Narrow(filter.Apply(tools))
 		}
 	}
 	if g.policy == "careful" {
