@@ -109,7 +109,10 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 	}
 
 	ctx, x := exchange.Open(command.Context())
-	ctx, fencer := results.WithFencer(ctx)
+	var fencer *results.Fencer
+	if !c.output.json { // JSON has the fence inside it, so that it still parses.
+		ctx, fencer = results.WithFencer(ctx)
+	}
 	c.output.attach(command, x)
 	if isTerminal(command.InOrStdin()) && isTerminal(command.ErrOrStderr()) {
 		x.Ask = askOnTerminal(command)

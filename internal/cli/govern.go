@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -105,4 +106,19 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 		tools = audit.Record(tools, g.recording)
 	}
 	return tools, nil
+}
+
+// idleRules warns of selectors in a policy that match no tool, and so guard nothing. A rule may be for a source that is absent.
+func idleRules(ctx context.Context, set *source.Set) (lines []string) {
+	all, _ := set.Unfiltered.Tools(ctx)
+	for _, file := range set.Configs {
+		for _, rule := range file.Policy {
+			for _, idle := range rule.Match.Idle(all) {
+				if text := idle.String(); set.Prefixed && !strings.Contains(text, ":") && !strings.Contains(text, gateway.Separator) {
+					lines = append(lines, fmt.Sprintf("warning: %s: the policy's %q matches no tool; here tools are called <source>__<tool>, as in *__%[2]s", file.Path, text))
+				}
+			}
+		}
+	}
+	return lines
 }

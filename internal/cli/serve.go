@@ -185,7 +185,7 @@ func listenAddress(address string) string {
 // announce prints any warnings. To a person it also says what is served, and how to connect an agent.
 func (c *serveCommand) announce(ctx context.Context, command *cobra.Command, set *source.Set, main *endpoint, listener *door.Listener, named sourceArguments) {
 	searched := searchmode.Prepare(ctx, main.served)
-	lines := slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set))
+	lines := slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set), idleRules(ctx, set))
 	tools, _ := main.governed.Tools(ctx)
 	about := skillspec.AboutOf(set)
 	serving := fmt.Sprintf("Serving %s (%s)", printable(cmp.Or(about.Title, about.Name)), count(len(tools), "tool"))

@@ -1,8 +1,9 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -42,7 +43,10 @@ func (s *Server) newErrand(x *incoming, version, sessionID string) *errand {
 			e.LogLevel = level
 		}
 	} else {
-		e.Caller = cmp.Or(e.Caller, sessionID)
+		if e.Caller == "" && sessionID != "" { // A caller is logged, and the id itself is the key to its session.
+			digest := sha256.Sum256([]byte(sessionID))
+			e.Caller = "session:" + hex.EncodeToString(digest[:12])
+		}
 		if c := s.clientOf(sessionID); c != nil && x.aside != nil {
 			e.Capabilities, e.LogLevel = c.choices()
 		}
