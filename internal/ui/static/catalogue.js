@@ -65,7 +65,11 @@ export async function catalogueView() {
   form.oninput = () => show(0);
   more.onclick = () => show(list.children.length);
   form.onsubmit = (event) => event.preventDefault();
-  search.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && list.querySelector("a")?.click());
+  search.onkeydown = async (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    await show(0); // The list may still be that of fewer letters.
+    if (form.isConnected) list.querySelector("a")?.click();
+  };
 
   const view = el("div", {}, form, status, list, more);
   view.onkeydown = (event) => {

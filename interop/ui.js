@@ -1,0 +1,205 @@
+// A person at the page of `skillet ui`, in Chromium. It prints "passed" if all went as it should.
+//
+//   node ui.js SCENARIO LINK [FOLDER FOR SCREENSHOTS]
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+
+import { chromium } from "playwright-core";
+
+const [scenario, link, folder] = process.argv.slice(2);
+const { origin } = new URL(link);
+const wide = { width: 1280, height: 760 };
+
+const browser = await chromium.launch({ executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim() });
+const page = await browser.newPage({ viewport: wide });
+page.setDefaultTimeout(12_000);
+/** @type {string[]} */
+const faults = [];
+page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+page.on("pageerror", (error) => faults.push(String(error)));
+page.on("request", (request) => request.url().startsWith(`${origin}/`) || faults.push(`requested ${request.url()}`));
+
+/** Waits for words to show in a part of the page. @param {string} selector @param {string | RegExp} hasText */
+const see = (selector, hasText) => page.locator(selector, { hasText }).filter({ visible: true }).first().waitFor();
+/** @param {string} name */
+const press = (name) => page.getByRole("button", { name, exact: true }).last().click();
+/** @param {string} name */
+const go = (name) => page.getByRole("navigation").getByRole("link", { name }).click();
+/** @param {string} name */
+const field = (name) => page.getByLabel(new RegExp(`^${name}`)).last();
+
+/** Finds a tool and opens it, by keyboard and without waiting for the list. @param {string} words @param {string} name */
+async function open(words, name) {
+  await go("Tools");
+  await page.locator("#search:focus").waitFor();
+  await page.keyboard.type(words);
+  await page.keyboard.press("Enter");
+  await see("h1", name);
+}
+
+/** Checks that the view fits a narrow window, and saves its pictures. @param {string} name */
+async function look(name) {
+  await page.locator(".loading").first().waitFor({ state: "detached" });
+  for (const style of ["narrow", "dark", "light"]) {
+    await page.setViewportSize(style === "narrow" ? { width: 390, height: 760 } : wide);
+    await page.emulateMedia({ colorScheme: style === "dark" ? "dark" : "light" });
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} scrolls sideways when ${style}`);
+    if (folder) await page.screenshot({ path: `${folder}/${name}-${style}.png` });
+  }
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const scenarios = {
+  async api() {
+    await see(".status", "10 tools");
+    await page.getByLabel("Pick getBook").check();
+    await page.getByLabel("Pick listBooks").check();
+    await see("#picked-total", /^2 · \d+ tokens$/);
+    await page.keyboard.press("/");
+    await page.keyboard.press("ArrowDown");
+    await see("a:focus", "listBooks");
+    await go("Picked");
+    await see("pre", /include:\W+getBook\W+listBooks/);
+    await see("pre", /^skillet skill export .* --include getBook,listBooks/);
+    await look("picked");
+    await go("Activity");
+    await see(".empty", "No calls yet");
+
+    await open("buy books", "createOrder");
+    await field("email").fill("anne@example.com");
+    await press("Add");
+    await field("bookId").fill("42");
+    await field("quantity").fill("21");
+    await press("Run");
+    await see('[data-path="lines[0].quantity"] > .failure', "20");
+    await look("invalid");
+    await page.locator("[aria-invalid]:focus").fill("2");
+    await page.keyboard.press("Enter");
+    await see("dialog", '"quantity": 2');
+    await look("confirm");
+    await page.keyboard.press("Escape");
+    await see(".outcome", "Nothing was sent");
+    await press("Run");
+    await press("Run it");
+    await see(".outcome", /HTTP 201.*ord_7k2m/s);
+    await page.getByText("HTTP request").click();
+    await see(".outcome pre", /POST .*\/orders/);
+    await look("order");
+
+    await open("download cover", "downloadCover");
+    await page.reload();
+    await field("bookId").fill("42");
+    await press("Run");
+    await page.locator(".outcome img").evaluate((/** @type {HTMLImageElement} */ image) => image.decode());
+    await look("image");
+
+    await open("upload cover", "uploadCover");
+    await field("bookId").fill("42");
+    await field("image").setInputFiles({ name: "front.png", mimeType: "image/png", buffer: Buffer.from("a picture") });
+    await press("Run");
+    await see("dialog", btoa("a picture"));
+    await press("Run it");
+    await see(".outcome", "HTTP 204");
+    await look("upload");
+
+    await go("Activity");
+    await see("td", "uploadCover");
+    assert.deepEqual(await page.locator("td a").allTextContents(), ["uploadCover", "downloadCover", "createOrder"]);
+  },
+
+  async server() {
+    await open("sum of two numbers", "get-sum");
+    await field("a").fill("2");
+    await field("b").fill("40");
+    await page.keyboard.press("Control+Enter");
+    await see(".outcome", "is 42");
+    await page.getByLabel("Raw JSON").check();
+    await page.getByLabel("Arguments as JSON").fill('{"a": 1,');
+    await press("Run");
+    await see(".trial .failure", "JSON");
+    await page.getByLabel("Arguments as JSON").fill('{"a": 1, "b": 6}');
+    await press("Run");
+    await see(".outcome", "is 7");
+    await page.getByText("Messages").click();
+    await see(".outcome pre", "tools/call");
+    await look("sum");
+
+    await go("Resources");
+    await page.getByText("args-prompt").click();
+    await field("city").fill("Lisbon");
+    await press("Get");
+    await see(".outcome", "weather in Lisbon");
+    await look("prompt");
+    await page.locator("summary", { hasText: "architecture.md" }).click();
+    await press("Read");
+    await see(".outcome", "# Everything Server");
+    await look("resource");
+  },
+
+  async graph() {
+    await see(".status", "11,422 tools");
+    await press("Show more");
+    await page.locator(".tools li").nth(199).waitFor();
+    await look("graph");
+    await open("me sendMail", "sendMail");
+    await page.locator(".trial summary").first().click();
+    await field("subject").fill("Hello");
+    await press("Run");
+    await press("Run it");
+    await see(".outcome", "HTTP 204");
+    await look("graph-tool");
+  },
+
+  async config() {
+    await see("aside h2", "Commerce");
+    await see("aside .source:has(.problem)", "tracker");
+    await see("aside .source", /everything.*[1-9]\d* tools/);
+    await look("catalogue");
+    await page.locator("aside").getByText("bookshop").click();
+    await see(".status", /^10 tools/);
+    await page.getByLabel("tag", { exact: true }).selectOption("orders");
+    await see(".status", /^3 tools/);
+
+    await open("bookshop getOrder", "bookshop__getOrder");
+    await field("orderId").fill("ord_1");
+    await press("Run");
+    await see("dialog", "policy");
+    await press("Run it");
+    await see(".outcome", "HTTP 200");
+    await look("tool");
+    await page.goto(`${origin}/tools/bookshop__deleteBook`);
+    await field("bookId").fill("42");
+    await press("Run");
+    await press("Run it");
+    await see(".outcome", "Set the stock to 0 instead.");
+    await look("denied");
+
+    await open("read the note", "notes__getNote");
+    await press("Run");
+    await see(".outcome", "<b id=injected>answer</b>");
+    await see(".prose strong", "bold");
+    await see(".prose", /a trap.*a pixel.*<script id=injected>/s);
+    assert.deepEqual(await page.locator(".prose a").allTextContents(), ["a manual"]);
+    assert.equal(await page.locator("#injected, img").count(), 0);
+    assert.equal(await page.title(), "notes__getNote · Skillet");
+    await look("markup");
+
+    await go("Activity");
+    await see("tr", /bookshop__getOrder.*confirmed/);
+    await see("tr", /bookshop__deleteBook.*denied/);
+    await look("activity");
+  },
+};
+
+try {
+  await page.goto(link);
+  await scenarios[scenario]();
+  assert.deepEqual(faults, []);
+} catch (error) {
+  console.log(faults, await page.locator("body").innerText());
+  throw error;
+} finally {
+  await browser.close();
+}
+console.log("passed");
