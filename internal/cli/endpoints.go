@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skillet/skillet/internal/audit"
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/internal/ownskill"
 	"github.com/skillet/skillet/internal/reload"
@@ -42,9 +43,12 @@ type endpoints struct {
 }
 
 // use readies the endpoints for a door, before any is made.
-func (e *endpoints) use(door *entrance) {
+func (e *endpoints) use(door *entrance, counter supervise.Limiter) {
 	e.results.Store = cmp.Or[results.Store](door.Store, &results.Files{})
-	e.options = []mcpserver.Option{mcpserver.WithStateKey(door.StateKey)}
+	e.options = []mcpserver.Option{mcpserver.WithStateKey(door.StateKey), mcpserver.WithSingleUse(func(id string) bool {
+		wait, err := counter.Allow(context.Background(), "state:"+id, 1/(2*exchange.InputPatience).Seconds(), 1)
+		return wait == 0 && err == nil
+	})}
 	if record := e.governor.trace; record != nil {
 		e.options = append(e.options, mcpserver.WithTrace(func(sent bool, message []byte) { record.Message(trace.Client, sent, message) }))
 	}

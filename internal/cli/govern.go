@@ -61,6 +61,12 @@ func (g *governor) open(command *cobra.Command, flags *sourceFlags, named source
 		return nil, err
 	}
 	for _, file := range set.Configs {
+		for _, token := range file.Door.Tokens {
+			g.recording.Secrets = g.recording.Secrets.With(os.Getenv(token.Variable))
+			if g.trace != nil {
+				g.trace.Mask(os.Getenv(token.Variable))
+			}
+		}
 		if g.auditDir == "" && err == nil {
 			g.auditDir, err = expand.Text(file.Audit.Dir, os.Getenv)
 		}
@@ -90,6 +96,18 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 		rules = append(rules, file.Policy...)
 		maps.Copy(profiles, file.Profiles)
 	}
+	// A config speaks of <source>__<tool>, even when one of its servers is picked, or renamed by --name.
+	if !set.Prefixed && len(set.Configs) > 0 {
+		location := set.Sources[0].Location
+		prefix := location[strings.LastIndexByte(location, '#')+1:] + gateway.Separator
+		for i := range rules {
+			rules[i].Match = rules[i].Match.AlsoUnder(prefix)
+		}
+		for name, filter := range profiles {
+			filter.Include, filter.Exclude = filter.Include.AlsoUnder(prefix), filter.Exclude.AlsoUnder(prefix)
+			profiles[name] = filter
+		}
+	}
 	for _, name := range []string{g.profile, profile} {
 		filter, known := profiles[name]
 		if names := slices.Sorted(maps.Keys(profiles)); name != "" && !known {
@@ -108,14 +126,14 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 	return tools, nil
 }
 
-// idleRules warns of selectors in a policy that match no tool, and so guard nothing. A rule may be for a source that is absent.
+// idleRules warns of selectors in a policy that match no tool, and so guard nothing.
 func idleRules(ctx context.Context, set *source.Set) (lines []string) {
 	all, _ := set.Unfiltered.Tools(ctx)
 	for _, file := range set.Configs {
 		for _, rule := range file.Policy {
 			for _, idle := range rule.Match.Idle(all) {
-				if text := idle.String(); set.Prefixed && !strings.Contains(text, ":") && !strings.Contains(text, gateway.Separator) {
-					lines = append(lines, fmt.Sprintf("warning: %s: the policy's %q matches no tool; here tools are called <source>__<tool>, as in *__%[2]s", file.Path, text))
+				if text := idle.String(); set.Prefixed && !strings.Contains(text, ":") {
+					lines = append(lines, fmt.Sprintf("warning: %s: the policy's %q matches no tool; here tools are called <source>__<tool>%s", file.Path, text, selectorHint(text, all)))
 				}
 			}
 		}

@@ -118,7 +118,7 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	defer entrance.Close()
-	served.use(entrance)
+	served.use(entrance, c.source.Limiter)
 	main, err := served.of("")
 	if err != nil {
 		return err
@@ -155,7 +155,10 @@ func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, named
 			command.PrintErrln("warning: the old tools stay:", printable(err.Error()))
 			return
 		}
-		printLines(command, flags.warnings(ctx, next))
+		printLines(command, slices.Concat(flags.warnings(ctx, next), idleRules(ctx, next)))
+		if fixedSettings(next) != fixedSettings(flags.Previous) {
+			command.PrintErrln(`warning: a change under "http" or "audit", a token's removal too, takes effect only after a restart`)
+		}
 		watcher.Add(started, next.Files())
 		tools, _ := next.Tools(ctx)
 		if err = errors.New("there are no new ones"); len(tools) > 0 { // A file that is half written often parses.
@@ -168,6 +171,20 @@ func (c *serveCommand) follow(ctx context.Context, command *cobra.Command, named
 		}
 		command.PrintErrln("Reloaded", count(len(tools), "tool"))
 	})
+}
+
+// fixedSettings stands for those that are read only at the start.
+func fixedSettings(set *source.Set) string {
+	var text strings.Builder
+	for _, file := range set.Configs {
+		settings := file.Door
+		for _, token := range settings.Tokens {
+			fmt.Fprintln(&text, token.Name, token.Variable, token.Profile)
+		}
+		settings.Tokens = nil // They hold their lines, which may move.
+		fmt.Fprintln(&text, file.Audit, settings)
+	}
+	return text.String()
 }
 
 // listenAddress keeps a bare port on loopback, and takes the address out of a URL.

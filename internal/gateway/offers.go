@@ -48,7 +48,14 @@ func entries(offers []offer, err error) ([]json.RawMessage, error) {
 
 // Resources implements [skillspec.Resources].
 func (m *Merged) Resources(ctx context.Context) ([]json.RawMessage, error) {
-	return entries(gather(ctx, m, skillspec.Resources.Resources))
+	offers, err := gather(ctx, m, skillspec.Resources.Resources)
+	seen := map[string]bool{}
+	return entries(slices.DeleteFunc(offers, func(o offer) bool {
+		uri := jsontree.From(o.entry).Get("uri").Text()
+		repeated := seen[uri]
+		seen[uri] = true
+		return repeated
+	}), err)
 }
 
 // ResourceTemplates implements [skillspec.Resources].

@@ -19,6 +19,12 @@ func WithStateKey(key []byte) Option {
 	}
 }
 
+// WithSingleUse refuses a requestState that carries answers unless first says that its id is new.
+// An id must be remembered for as long as a state lasts, which is exchange.InputPatience.
+func WithSingleUse(first func(id string) bool) Option {
+	return func(s *Server) { s.firstUse = first }
+}
+
 // WithTrace shows trace each protocol message or batch, one at a time, as JSON on one line. Nothing is masked.
 func WithTrace(trace func(sent bool, message []byte)) Option {
 	return func(s *Server) { s.trace = trace }

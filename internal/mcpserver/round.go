@@ -131,9 +131,10 @@ func (r *round) unseal(given jsontree.Node) (jsontree.Node, error) {
 	if !given.Exists() || given.Kind() == jsontree.Null {
 		return jsontree.Node{}, nil
 	}
-	data, err := base64.RawURLEncoding.Strict().DecodeString(given.Text())
+	var data []byte
+	sealed, err := base64.RawURLEncoding.Strict().DecodeString(given.Text())
 	if err == nil {
-		data, err = r.errand.server.sealer.Open(nil, nil, data, r.binding())
+		data, err = r.errand.server.sealer.Open(nil, nil, sealed, r.binding())
 	}
 	if err != nil {
 		return jsontree.Node{}, errorf(mcp.INVALID_PARAMS, "this requestState was not issued to this caller for this request: start again without it")
@@ -141,6 +142,10 @@ func (r *round) unseal(given jsontree.Node) (jsontree.Node, error) {
 	state := jsontree.From(data)
 	if expires, _ := strconv.ParseInt(state.Get("expires").Raw(), 10, 64); time.Now().Unix() > expires {
 		return jsontree.Node{}, errorf(mcp.INVALID_PARAMS, "this requestState has expired: start again without it")
+	}
+	// A person's answer, such as a confirmation, is good for one call.
+	if first := r.errand.server.firstUse; first != nil && state.Get("asked").Len()+state.Get("answers").Len() > 0 && !first(fmt.Sprintf("%x", sha256.Sum256(sealed))) {
+		return jsontree.Node{}, errorf(mcp.INVALID_PARAMS, "this requestState has been used: start again without it")
 	}
 	return state, nil
 }

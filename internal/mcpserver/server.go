@@ -23,6 +23,8 @@ import (
 
 // A Server serves one toolset to any number of clients, on any mix of transports.
 type Server struct {
+	firstUse func(id string) bool // may be nil
+
 	tools    skillspec.Toolset
 	protocol *server.MCPServer
 	list     atomic.Pointer[toolList]

@@ -98,3 +98,16 @@ func (l List) Idle(tools []skillspec.Summary) List {
 		return slices.ContainsFunc(tools, func(tool skillspec.Summary) bool { return s.Matches(&tool) })
 	})
 }
+
+// AlsoUnder returns selectors that also pick a tool if they would with the prefix before its name.
+func (l List) AlsoUnder(prefix string) List {
+	widened := make(List, len(l))
+	for i, s := range l {
+		widened[i] = Selector{s.text, func(tool *skillspec.Summary) bool {
+			prefixed := *tool
+			prefixed.Name = prefix + tool.Name
+			return s.matches(tool) || s.matches(&prefixed)
+		}}
+	}
+	return widened
+}
