@@ -67,6 +67,7 @@ const scenarios = {
     await see(".empty", "No calls yet");
 
     await open("buy books", "createOrder");
+    await see(".prose", "The copies are reserved at once.");
     await field("email").fill("anne@example.com");
     await press("Add");
     await field("bookId").fill("42");
@@ -139,13 +140,14 @@ const scenarios = {
 
   async graph() {
     await see(".status", "11,422 tools");
+    await look("graph");
     await press("Show more");
     await page.locator(".tools li").nth(199).waitFor();
-    await look("graph");
     await open("me sendMail", "sendMail");
     await page.locator(".trial summary").first().click();
+    await field("@odata.type").fill("#microsoft.graph.message");
     await field("subject").fill("Hello");
-    await press("Run");
+    await page.keyboard.press("Enter");
     await press("Run it");
     await see(".outcome", "HTTP 204");
     await look("graph-tool");

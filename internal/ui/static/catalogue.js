@@ -4,9 +4,14 @@ import { ask } from "./api.js";
 import { badge, byId, count, el, empty, failure, fill } from "./dom.js";
 import { tick } from "./picked.js";
 
+let shown = "";
+
 export async function showSources() {
   const { sources } = await ask("sources").catch(() => ({ sources: [] })); // The view says why.
   const chosen = new URLSearchParams(location.search).get("source");
+  const state = JSON.stringify([sources, chosen]);
+  if (state === shown) return; // Drawing it again would take away the focus, or a click.
+  shown = state;
   const dearest = Math.max(1, ...sources.map((source) => source.tokens));
   const categories = [...new Set(sources.map((source) => source.category))];
   fill(byId("sources"), ...categories.flatMap((category) => [
@@ -14,8 +19,8 @@ export async function showSources() {
     ...sources.filter((source) => source.category === category).map((source) =>
       el("a", { className: "source", href: source.name === chosen ? "/" : `/?source=${encodeURIComponent(source.name)}`, "aria-current": String(source.name === chosen) },
         el("strong", {}, source.name), source.mock && badge("mock"), badge(source.state),
-        el("small", {}, `${count(source.tools, "tool")} · ${count(source.tokens, "token")}`),
-        el("meter", { max: dearest, value: source.tokens, "aria-label": "Cost in context" }),
+        el("small", {}, source.tools ? `${count(source.tools, "tool")} · ${count(source.tokens, "token")}` : "No tools"),
+        source.tools > 0 && el("meter", { max: dearest, value: source.tokens, "aria-label": "Cost in context" }),
         source.problem && el("small", { className: "problem" }, source.problem))),
   ]));
 }
@@ -35,12 +40,12 @@ export async function catalogueView() {
     el("select", { name, "aria-label": name, hidden: values.length < 2 && !params.get(name) }, el("option", { value: "" }, all),
       ...values.map((value) => el("option", { value, selected: value === params.get(name) }, value)));
   const search = el("input", { id: "search", name: "q", type: "search", value: params.get("q") ?? "", autocomplete: "off",
-    placeholder: "Search as an agent would, such as: cancel an order", "aria-label": "Search tools" });
+    placeholder: "Search as an agent would", "aria-label": "Search tools" });
   const form = el("form", { className: "filters", role: "search" }, search,
     filter("source", "All sources", sources.map((source) => source.name)),
     filter("tag", "All tags", [...new Set(sources.flatMap((source) => source.tags))]),
     filter("class", "All classes", ["read", "write", "destructive"]));
-  const status = el("div", { className: "status", role: "status" });
+  const status = el("div", { className: "status heads", role: "status" });
   const list = el("ul", { className: "tools" });
   const more = el("button", { type: "button", hidden: true }, "Show more");
 
@@ -57,12 +62,12 @@ export async function catalogueView() {
       list.append(...tools.map((tool) => toolRow(tool)));
       more.hidden = list.children.length >= total;
       const nothing = Object.keys(query).length ? "No tool matches. Try other words, or clear a filter." : "These sources have no tools.";
-      fill(status, total ? count(total, "tool") : empty(nothing));
+      fill(status, total ? count(total, "tool") : empty(nothing), total > 0 && el("small", {}, "Tokens"));
     } catch (error) {
       fill(status, failure(error));
     }
   }
-  form.oninput = () => show(0);
+  form.oninput = (event) => show(0).then(() => event.target === search || showSources());
   more.onclick = () => show(list.children.length);
   form.onsubmit = (event) => event.preventDefault();
   search.onkeydown = async (event) => {

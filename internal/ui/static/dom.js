@@ -11,12 +11,12 @@
  * @returns {HTMLElementTagNameMap[K]}
  */
 export function el(tag, properties, ...children) {
-  const element = document.createElement(tag);
+  const element = fill(document.createElement(tag), ...children);
   for (const [name, value] of Object.entries(properties)) {
     if (name.includes("-")) element.setAttribute(name, String(value));
     else Object.assign(element, { [name]: value });
   }
-  return fill(element, ...children);
+  return element;
 }
 
 /**

@@ -40,6 +40,6 @@ document.addEventListener("keydown", (event) => {
 
 addEventListener("popstate", route);
 addEventListener("hashchange", () => location.reload()); // A new launch's link, pasted into this tab.
-setInterval(() => document.hidden || byId("sources").contains(document.activeElement) || showSources(), 5000);
+setInterval(() => document.hidden || showSources(), 5000);
 showTotal();
 route();

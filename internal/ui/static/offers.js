@@ -19,7 +19,11 @@ function card(offer, verb, inputs, request) {
   form.onsubmit = (event) => {
     event.preventDefault();
     const values = Object.fromEntries([...new FormData(form)].flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
-    load(outcome, async () => resultView(await ask("fetch", request(values))));
+    load(outcome, async () => {
+      const result = await ask("fetch", request(values));
+      requestAnimationFrame(() => outcome.scrollIntoView({ block: "nearest" }));
+      return resultView(result);
+    });
   };
   return el("details", { className: "offer" },
     el("summary", {}, el("code", {}, offer.uri ?? offer.uriTemplate ?? offer.name), el("span", { className: "summary" }, offer.description ?? offer.title)), form, outcome);

@@ -31,7 +31,7 @@ export async function pickedView() {
     const { tools, profile, command } = await ask("pick", { names: [...picked.keys()] });
     if (tools.length === 0) fill(recipes, empty("Nothing is picked. Tick ", el("a", { href: "/" }, "tools"), " to see what they cost, and to give an agent only those."));
     else fill(recipes,
-      el("h2", {}, "As a profile"), el("p", {}, "Add it to skillet.yaml, and serve with --profile picked."), copyable(profile),
+      el("h2", {}, "As a profile"), el("p", {}, "Add it to ", el("code", {}, "skillet.yaml"), ", and serve with ", el("code", {}, "--profile picked"), "."), copyable(profile),
       el("h2", {}, "As a skill"), copyable(command));
     return tools;
   }

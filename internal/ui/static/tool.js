@@ -44,7 +44,7 @@ function agreed(tool, shown) {
   const dialog = el("dialog", { "aria-label": "Confirm the call" }, el("h2", {}, `Run ${tool.name}?`), el("p", {}, harm), el("pre", {}, shown));
   /** @param {string} value @param {string} className */
   const button = (value, className) => el("button", { className, autofocus: !className, onclick: () => dialog.close(value) }, value);
-  dialog.append(el("div", { className: "actions" }, button("Cancel", ""), button("Run it", "primary")));
+  dialog.append(el("div", { className: "actions" }, button("Cancel", ""), button("Run it", `primary ${tool.class}`)));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(dialog.returnValue === "Run it"))));
@@ -63,18 +63,28 @@ function trial(tool, root) {
   const run = el("button", { className: "primary" }, "Run");
   const form = el("form", { noValidate: true }, fields.element, raw, el("div", { className: "actions" }, run, el("label", {}, asJSON, "Raw JSON")));
   const outcome = el("div", { className: "outcome" });
-  form.onkeydown = (event) => void (event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit());
+  form.onkeydown = (event) => {
+    const inText = event.target instanceof HTMLTextAreaElement && event.target !== raw && !event.shiftKey;
+    if (event.key !== "Enter" || event.isComposing || !(inText || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  /** @param {object} request */
+  function send(request) {
+    fill(outcome, el("p", { className: "loading", role: "status" }, "Running…"));
+    return ask("call", request).finally(() => fill(outcome));
+  }
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (run.ariaDisabled) return;
     run.ariaDisabled = "true";
-    fill(outcome, el("p", { className: "loading" }, "Running…"));
     try {
       const request = { name: tool.name, arguments: asJSON.checked ? raw.value : await fields.json("") };
-      let answer = await ask("call", request);
+      let answer = await send(request);
       showProblems(form, "problems" in answer ? answer.problems : []);
-      if ("confirm" in answer && (await agreed(tool, answer.confirm))) answer = await ask("call", { ...request, confirmed: true });
+      if ("confirm" in answer && (await agreed(tool, answer.confirm))) answer = await send({ ...request, confirmed: true });
       fill(outcome, ...("blocks" in answer ? resultView(answer) : [empty("Nothing was sent.")]));
+      if ("blocks" in answer) outcome.scrollIntoView({ block: "nearest" });
     } catch (error) {
       fill(outcome, failure(error));
     }
