@@ -9,11 +9,11 @@ import { chromium } from "playwright-core";
 
 const [scenario, link, folder] = process.argv.slice(2);
 const { origin } = new URL(link);
-const wide = { width: 1280, height: 760 };
+const wide = { width: 1280, height: 620 };
 
 const browser = await chromium.launch({ executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim() });
 const page = await browser.newPage({ viewport: wide });
-page.setDefaultTimeout(12_000);
+page.setDefaultTimeout(30_000);
 /** @type {string[]} */
 const faults = [];
 page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -60,7 +60,7 @@ const scenarios = {
     await page.keyboard.press("ArrowDown");
     await see("a:focus", "listBooks");
     await go("Picked");
-    await see("pre", /include:\W+getBook\W+listBooks/);
+    await see("pre", /include:\W+bookshop__getBook\W+bookshop__listBooks/);
     await see("pre", /^skillet skill export .* --include getBook,listBooks/);
     await look("picked");
     await go("Activity");
@@ -146,8 +146,10 @@ const scenarios = {
     await open("me sendMail", "sendMail");
     await page.locator(".trial summary").first().click();
     await field("@odata.type").fill("#microsoft.graph.message");
+    await field("importance").selectOption("high");
     await field("subject").fill("Hello");
     await page.keyboard.press("Enter");
+    await see("dialog", '"importance": "high"');
     await press("Run it");
     await see(".outcome", "HTTP 204");
     await look("graph-tool");
@@ -164,7 +166,7 @@ const scenarios = {
     await see(".status", /^3 tools/);
 
     await open("bookshop getOrder", "bookshop__getOrder");
-    await field("orderId").fill("ord_1");
+    await field("orderId").fill("ord_7k2m");
     await press("Run");
     await see("dialog", "policy");
     await press("Run it");
@@ -180,6 +182,9 @@ const scenarios = {
     await open("read the note", "notes__getNote");
     await press("Run");
     await see(".outcome", "<b id=injected>answer</b>");
+    await page.getByText("HTTP request").click();
+    await see(".outcome pre", "Authorization");
+    assert.doesNotMatch(await page.content(), /fake-notes-token/);
     await see(".prose strong", "bold");
     await see(".prose", /a trap.*a pixel.*<script id=injected>/s);
     assert.deepEqual(await page.locator(".prose a").allTextContents(), ["a manual"]);

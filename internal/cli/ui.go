@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -103,12 +102,16 @@ func commandLine(running *cobra.Command, name []string, named sourceArguments, w
 		if slices.Contains([]string{"http", "no-browser", "audit", "trace", "policy", "profile", "include", "exclude", "read-only"}, flag.Name) {
 			return
 		}
+		if flag.Value.String() == flag.NoOptDefVal && flag.NoOptDefVal != "" {
+			flags = append(flags, "--"+flag.Name)
+			return
+		}
 		values := []string{flag.Value.String()}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			flags = append(flags, strings.TrimSuffix("--"+flag.Name+"="+value, "=true"))
+			flags = append(flags, "--"+flag.Name+"="+value)
 		}
 	})
 	if len(named.server) > 0 {

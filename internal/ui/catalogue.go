@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/parallel"
 	"github.com/skillet/skillet/internal/search"
@@ -119,13 +120,17 @@ func (p *page) pick(ctx context.Context, request jsontree.Node) (jsontree.Map, e
 	if err != nil {
 		return nil, err
 	}
-	names, list := []string{}, []any{}
+	names, inConfig, list := []string{}, []string{}, []any{}
 	for _, name := range request.Get("names").Texts() {
 		if r := c.byName[name]; r != nil {
 			names, list = append(names, name), append(list, r.fields())
+			if name == r.own { // A config names every tool after its source.
+				name = r.source + gateway.Separator + name
+			}
+			inConfig = append(inConfig, name)
 		}
 	}
-	profile := jsontree.Map{}.Add("profiles", jsontree.Map{}.Add("picked", jsontree.Map{}.Add("include", names)))
+	profile := jsontree.Map{}.Add("profiles", jsontree.Map{}.Add("picked", jsontree.Map{}.Add("include", inConfig)))
 	text, err := textfile.ToYAML(jsontree.From(jsontree.Marshal(profile)))
 	return jsontree.Map{}.Add("tools", list).Add("profile", string(text)).
 		Add("command", p.CommandLine([]string{"skill", "export"}, "--include", strings.Join(names, ","))), err

@@ -6,7 +6,7 @@ import { badge, el, empty } from "./dom.js";
 export async function activityView() {
   const { calls } = await ask("activity");
   const rows = calls.map((call) =>
-    el("tr", {}, el("td", { title: call.time }, new Date(call.time).toLocaleString(undefined, { dateStyle: "short", timeStyle: "medium" })),
+    el("tr", {}, el("td", { title: call.time }, new Date(call.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })),
       el("td", {}, el("a", { href: `/tools/${encodeURIComponent(call.tool)}` }, el("code", {}, call.tool))),
       el("td", {}, badge(call.outcome), call.decision !== "allowed" && badge(call.decision)),
       el("td", {}, call.caller), el("td", {}, `${Math.round(call.duration_ms)} ms`), el("td", { className: "arguments" }, el("code", {}, call.arguments))));

@@ -1,7 +1,7 @@
 // A form made from a schema. Values are joined as JSON text, so that numbers keep their digits.
 
 import { el } from "./dom.js";
-import { plain, typeName, typesOf } from "./schema.js";
+import { branches, plain, typeName, typesOf } from "./schema.js";
 
 /**
  * @typedef {import("./api.js").Schema} Schema
@@ -20,6 +20,9 @@ function isJSON(text) {
 
 /** @param {Schema} schema @param {Schema} root @param {boolean} required @returns {Control} */
 function control(schema, root, required) {
+  // OData's documents write "or null" as a choice of any object. Raw JSON can still give one.
+  const shaped = branches(schema).map((branch) => plain(branch, root)).filter((branch) => branch.properties || String(typesOf(branch)) !== "object");
+  if (!schema.properties && shaped.length === 1 && (shaped[0].properties || shaped[0].enum)) schema = shaped[0];
   const types = typesOf(schema);
   const only = types.length === 1 && types[0];
   const values = "const" in schema ? [schema.const] : (schema.enum ?? (only === "boolean" && [true, false]));
@@ -29,7 +32,7 @@ function control(schema, root, required) {
   if (schema.contentEncoding === "base64") return upload(Boolean(schema.description?.includes(";name=")));
 
   const hint = schema.default ?? schema.examples?.[0];
-  const placeholder = hint === undefined ? (only === "object" || !only ? "JSON or text" : "") : typeof hint === "string" ? hint : JSON.stringify(hint);
+  const placeholder = hint === undefined ? (only === "object" ? "JSON" : only ? "" : "JSON or text") : typeof hint === "string" ? hint : JSON.stringify(hint);
   const input = only === "integer" || only === "number" ? el("input", { placeholder, inputMode: "decimal" }) : el("textarea", { placeholder, rows: 1, spellcheck: false });
   // What is not JSON goes as a string, and the server says whether that will do.
   return { element: input, json: async () => (input.value === "" ? undefined : only !== "string" && isJSON(input.value) ? input.value : JSON.stringify(input.value)) };
