@@ -29,7 +29,7 @@ export async function showSources() {
 export const toolRow = (tool, changed) =>
   el("li", { className: tool.deprecated ? "deprecated" : "" }, tick(tool, changed),
     el("a", { href: `/tools/${encodeURIComponent(tool.name)}` },
-      el("code", {}, tool.name), badge(tool.class), el("span", { className: "summary" }, tool.summary),
+      el("code", {}, ...tool.name.split(/(?<=_)/).flatMap((part) => [part, el("wbr", {})])), badge(tool.class), el("span", { className: "summary" }, tool.summary),
       el("small", { title: "Tokens in a model's context" }, tool.tokens.toLocaleString("en"))));
 
 export async function catalogueView() {
@@ -67,7 +67,7 @@ export async function catalogueView() {
       fill(status, failure(error));
     }
   }
-  form.oninput = (event) => show(0).then(() => event.target === search || showSources());
+  form.oninput = (event) => show(0).then(() => (event.target === search ? undefined : showSources()));
   more.onclick = () => show(list.children.length);
   form.onsubmit = (event) => event.preventDefault();
   search.onkeydown = async (event) => {
