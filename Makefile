@@ -17,7 +17,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 .PHONY: build test race lint interop corpus bench
 
 build:
-	go build -trimpath -o skillet ./cmd/skillet
+	go build -o skillet ./cmd/skillet
 
 test:
 	go test $(TESTFLAGS) ./...
