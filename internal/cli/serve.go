@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,10 @@ func (c *serveCommand) run(command *cobra.Command, args []string) error {
 	case c.source.API.Concurrency < 1:
 		return usagef("--concurrency must be at least 1")
 	}
+	// The collector runs when the heap has doubled, which for a small API is every few dozen calls.
+	// This block makes it wait for 16 MiB more. It is never touched, so it takes no memory itself.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
+
 	shared, err := c.door.openStore(command, nil)
 	if err != nil {
 		return err

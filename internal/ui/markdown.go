@@ -7,7 +7,6 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
@@ -16,7 +15,7 @@ import (
 	"github.com/skillet/skillet/internal/visible"
 )
 
-// render turns a description into HTML that is safe to show. HTML in it stays text, hidden
+// render turns a description, as CommonMark, into HTML that is safe to show. HTML in it stays text, hidden
 // characters are spelled out, an image is only its words, and a link must lead to the web.
 func render(description string) string {
 	const longest = 64 << 10
@@ -25,7 +24,6 @@ func render(description string) string {
 	markdown := goldmark.New(
 		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(links{}, 0))),
 	)
 	var out strings.Builder
