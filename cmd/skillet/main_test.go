@@ -19,7 +19,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"skillet": main, "gen": main, "mcptest": func() { os.Exit(mcptest.Main(os.Args[1:])) }})
+	testscript.Main(m, map[string]func(){
+		"skillet": main, "gen": main, "npx": standInForNPX,
+		"mcptest": func() { os.Exit(mcptest.Main(os.Args[1:])) },
+	})
 }
 
 // TestScripts runs the binary as a user does. Each script has a fresh home, $TESTDATA is the shared
@@ -92,17 +95,22 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// rpc FILE REQUEST... writes a client's side of a session. A request is "list", or "TOOL ARGUMENTS".
+// rpc FILE REQUEST... writes a [session].
 func rpc(ts *testscript.TestScript, _ bool, args []string) {
-	session := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}` + "\n"
-	for i, request := range args[1:] {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(session(args[1:]...)), 0o600))
+}
+
+// session returns a client's side of one. A request is "list", or "TOOL ARGUMENTS".
+func session(requests ...string) string {
+	lines := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}` + "\n"
+	for i, request := range requests {
 		call := `"method":"tools/list"`
 		if tool, arguments, found := strings.Cut(request, " "); found {
 			call = fmt.Sprintf(`"method":"tools/call","params":{"name":%q,"arguments":%s}`, tool, arguments)
 		}
-		session += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,%s}`+"\n", i+1, call)
+		lines += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,%s}`+"\n", i+1, call)
 	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(session), 0o600))
+	return lines
 }
 
 // await FILE PATTERN waits until a file matches, and sets $MATCH. Its deadline only turns a hang into a failure.

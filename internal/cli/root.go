@@ -24,7 +24,7 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 
-	root := newRoot()
+	root := Root()
 	root.SetArgs(args[1:])
 	// Linked under the name of a command group, the binary acts as that group.
 	if name := strings.TrimSuffix(filepath.Base(args[0]), ".exe"); (name == "gen" || name == "skill") && !slices.Contains(args[1:min(len(args), 2)], sandbox.Subcommand) {
@@ -34,7 +34,8 @@ func Main(args []string) int {
 	return report(command, err)
 }
 
-func newRoot() *cobra.Command {
+// Root returns the tree of commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "skillet",
 		Short: "Give AI agents tools they can use",
