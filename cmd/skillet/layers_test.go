@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"internal/jsontree", "internal/nearest", "internal/naming", "internal/parallel", "internal/shell", "internal/visible", "internal/expand"},
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/bigjson"},
-	{"internal/audit/redact", "skillspec", "internal/jq", "internal/login"},
+	{"skillspec", "internal/jq", "internal/login"},
 	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},
 	{"internal/supervise", "internal/configedit", "internal/daemon", "internal/mcpclient", "internal/mcptest", "internal/mcpserver", "internal/rest", "internal/selector", "internal/results"},
 	{"internal/gateway", "internal/config", "internal/detail"},

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillet/skillet/internal/audit/redact"
 	"github.com/skillet/skillet/internal/detail"
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/gateway"
@@ -114,7 +113,7 @@ func (r *recorded) log(entry *Entry, x *exchange.Exchange, arguments json.RawMes
 		text = r.Secrets.Mask(text)
 		*field = text[:min(len(text), longestValue)]
 	}
-	redactor := redact.Redactor{Known: r.Secrets, Longest: longestValue, Room: roomForArguments}
+	redactor := secret.Redactor{Known: r.Secrets, Longest: longestValue, Room: roomForArguments}
 	switch given := jsontree.From(arguments); {
 	case len(arguments) == 0:
 		entry.Arguments = json.RawMessage("{}")

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skillet/skillet/internal/audit/redact"
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/secret"
@@ -67,9 +66,9 @@ func show(arguments json.RawMessage) (string, error) {
 	case kind != jsontree.Object:
 		return "", errors.New("its arguments are not a JSON object")
 	}
-	text, notes := redact.Redactor{}.JSON(given), ""
+	text, notes := secret.Redactor{}.JSON(given), ""
 	if len(text) > mostShown {
-		text, notes = redact.Redactor{Longest: longestShown}.JSON(given), "\nLong values are shown in part, and will be sent whole."
+		text, notes = secret.Redactor{Longest: longestShown}.JSON(given), "\nLong values are shown in part, and will be sent whole."
 	}
 	if len(text) > mostShown {
 		return "", errors.New("its arguments are too many to show. Send fewer in each call")

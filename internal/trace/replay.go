@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillet/skillet/internal/audit/redact"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/secret"
@@ -116,7 +115,7 @@ func (r *Replayer) Replay(ctx context.Context, call *Call) (Verdict, error) {
 	} else if err != nil {
 		return verdict, err
 	}
-	now := jsontree.From(redact.Redactor{Known: r.Secrets}.JSON(jsontree.From(jsontree.Marshal(response))))
+	now := jsontree.From(secret.Redactor{Known: r.Secrets}.JSON(jsontree.From(jsontree.Marshal(response))))
 	verdict.Differences = compare(call.Response, now, r.Ignore)
 	return verdict, nil
 }

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/skillet/skillet/internal/audit/redact"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/secret"
 	"github.com/skillet/skillet/internal/visible"
@@ -85,7 +84,7 @@ func (w *Writer) Message(peer string, sent bool, message []byte) {
 	write := func(message []byte) { w.write(jsontree.Marshal(head.Add("message", jsontree.Raw(message)))) }
 	switch node := jsontree.From(message); {
 	case !node.Exists():
-		write(jsontree.AppendString(nil, redact.Redactor{Known: secrets}.Text(string(message))))
+		write(jsontree.AppendString(nil, secret.Redactor{Known: secrets}.Text(string(message))))
 	case node.Kind() == jsontree.Array && node.Len() > 0:
 		for _, item := range node.Items() {
 			write(mask(item, secrets))
@@ -97,7 +96,7 @@ func (w *Writer) Message(peer string, sent bool, message []byte) {
 
 // mask spares the protocol's own tokens and a server's definitions, which only look like credentials.
 func mask(message jsontree.Node, secrets secret.Set) []byte {
-	redactor := redact.Redactor{Known: secrets}
+	redactor := secret.Redactor{Known: secrets}
 	for _, pointer := range []string{
 		"/id", "/params/name", "/params/requestId", "/params/progressToken", "/params/requestedSchema",
 		"/params/_meta/progressToken", "/params/_meta/traceparent", "/result/tools", "/result/prompts",

@@ -1,6 +1,4 @@
-// Package redact masks the credentials in JSON that is to be recorded or shown,
-// by the names that they stand under and by their form.
-package redact
+package secret
 
 import (
 	"fmt"
@@ -9,13 +7,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/secret"
 )
 
-// A Redactor masks what looks secret. Its zero value shortens nothing.
+// A Redactor masks the credentials in JSON that is to be recorded or shown, by the names
+// that they stand under and by their form. Its zero value shortens nothing.
 type Redactor struct {
 	// Known are masked wherever they stand.
-	Known secret.Set
+	Known Set
 
 	// Plain values hold no credential but a known one, whatever they look like.
 	Plain []jsontree.Node
@@ -47,11 +45,11 @@ func (r Redactor) append(out []byte, value jsontree.Node, named bool) []byte {
 				break
 			}
 			out = r.append(out, item, named || flagged)
-			flagged = strings.HasPrefix(item.Raw(), `"-`) && !strings.Contains(item.Raw(), "=") && isName(item.Text())
+			flagged = strings.HasPrefix(item.Raw(), `"-`) && !strings.Contains(item.Raw(), "=") && namesSecret(item.Text())
 		}
 		return append(out, ']')
 	case named && (kind == jsontree.String || kind == jsontree.Number):
-		return jsontree.AppendString(out, secret.Masked)
+		return jsontree.AppendString(out, Masked)
 	case kind == jsontree.String:
 		return jsontree.AppendString(out, r.Text(value.Text()))
 	case kind == jsontree.Number:
@@ -64,14 +62,14 @@ func (r Redactor) append(out []byte, value jsontree.Node, named bool) []byte {
 
 func (r Redactor) appendObject(out []byte, object jsontree.Node, named bool) []byte {
 	out = append(out, '{')
-	pair := isName(object.Get("name").Text()) || isName(object.Get("key").Text()) // as in {"name": "token", "value": "abc"}
+	pair := namesSecret(object.Get("name").Text()) || namesSecret(object.Get("key").Text()) // as in {"name": "token", "value": "abc"}
 	done := 0
 	for name, member := range object.Members() {
 		if r.full(out) {
 			out = jsontree.AppendString(jsontree.AppendName(out, "…"), fmt.Sprintf("%d more members", object.Len()-done))
 			break
 		}
-		out = r.append(jsontree.AppendName(out, r.Text(name)), member, named || isName(name) || pair && name == "value")
+		out = r.append(jsontree.AppendName(out, r.Text(name)), member, named || namesSecret(name) || pair && name == "value")
 		done++
 	}
 	return append(out, '}')
@@ -83,7 +81,7 @@ func (r Redactor) full(out []byte) bool { return r.Room > 0 && len(out) > r.Room
 func (r Redactor) Text(text string) string {
 	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
 		if inner, err := jsontree.ParseString(text); err == nil {
-			if masked := string(r.JSON(inner)); strings.Contains(masked, secret.Masked) || r.Longest > 0 && len(text) > r.Longest {
+			if masked := string(r.JSON(inner)); strings.Contains(masked, Masked) || r.Longest > 0 && len(text) > r.Longest {
 				text = masked
 			}
 			return r.shorten(text, 0)

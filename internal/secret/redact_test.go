@@ -1,14 +1,13 @@
-package redact
+package secret
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/secret"
 )
 
-func TestJSON(t *testing.T) {
+func TestRedactedJSON(t *testing.T) {
 	// What stands between « and » is to be masked.
 	for _, marked := range []string{
 		`{"n":9007199254740993,"max_tokens":5,"useAuth":true,"text":"Basic information: see https://a.test:8080/x?y=1"}`,
@@ -21,9 +20,9 @@ func TestJSON(t *testing.T) {
 	} {
 		given, want := strings.NewReplacer("«", "", "»", "").Replace(marked), ""
 		for i, part := range strings.FieldsFunc(marked, func(r rune) bool { return r == '«' || r == '»' }) {
-			want += []string{part, secret.Masked}[i%2]
+			want += []string{part, Masked}[i%2]
 		}
-		if got := string(Redactor{Known: secret.Set{}.With("made up and known")}.JSON(jsontree.From([]byte(given)))); got != want {
+		if got := string(Redactor{Known: Set{}.With("made up and known")}.JSON(jsontree.From([]byte(given)))); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

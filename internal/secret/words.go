@@ -1,15 +1,14 @@
-package redact
+package secret
 
 import (
 	"strings"
-
-	"github.com/skillet/skillet/internal/secret"
 )
 
 // A word is judged by its form only between these lengths. Below is no issuer's token, and above is a file in base64.
 const shortestWord, longestWord = 13, 4096
 
-func isName(name string) bool { return len(name) >= 3 && len(name) <= 128 && secret.IsName(name) }
+// namesSecret is [IsName] for text that may be no name at all.
+func namesSecret(name string) bool { return len(name) >= 3 && len(name) <= 128 && IsName(name) }
 
 func inWord(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("_.+/-", r)
@@ -18,7 +17,7 @@ func inWord(r rune) bool {
 // maskWords masks each word that looks like a credential, or that the text before it announces as one.
 func maskWords(text string) string {
 	if before, _, found := strings.Cut(text, "PRIVATE KEY-----"); found {
-		return maskWords(before) + "PRIVATE KEY-----" + secret.Masked
+		return maskWords(before) + "PRIVATE KEY-----" + Masked
 	}
 	var out strings.Builder
 	previous := ""
@@ -30,7 +29,7 @@ func maskWords(text string) string {
 			return out.String()
 		}
 		if value := announced(previous, gap, text); value != "" && !isScheme(word) {
-			out.WriteString(secret.Masked)
+			out.WriteString(Masked)
 			previous, text = "", text[len(value):]
 			continue
 		}
@@ -61,7 +60,7 @@ func announced(previous, gap, rest string) string {
 	case gap == ":" && strings.HasPrefix(previous, "//"):
 		authority, _, _ := strings.Cut(value(), "/")
 		return authority[:max(strings.LastIndexByte(authority, '@'), 0)]
-	case (sign == "=" || sign == ":" || sign == "" && strings.HasPrefix(previous, "--")) && isName(previous):
+	case (sign == "=" || sign == ":" || sign == "" && strings.HasPrefix(previous, "--")) && namesSecret(previous):
 		return value()
 	case gap == " " && isScheme(previous):
 		if token := value(); len(token) >= 8 && strings.ContainsAny(token[1:], "0123456789=_-ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
@@ -76,8 +75,8 @@ func maskWord(word string) string {
 	if len(word) < shortestWord || len(word) > longestWord {
 		return word
 	}
-	if secret.IsValue(word) {
-		return secret.Masked
+	if IsValue(word) {
+		return Masked
 	}
 	segments := strings.Split(word, "/")
 	for i, segment := range segments {
