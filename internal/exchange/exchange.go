@@ -58,6 +58,9 @@ type Exchange struct {
 	Status      int
 	Unreachable bool
 
+	// Refusal is the cause, such as [ErrThrottled], of a failed result that Skillet gave in place of sending the call.
+	Refusal error
+
 	// Body is which block of an API's result, from 1, is the text of its answer. The others are notes on it.
 	Body int
 }

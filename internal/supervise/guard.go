@@ -95,18 +95,21 @@ func (g *Guard) Call(ctx context.Context, name string, arguments json.RawMessage
 	}
 	report, err := g.breaker.Allow()
 	if err != nil {
+		x.Refusal = exchange.ErrCircuitOpen
 		return skillspec.ErrorResult("Nothing was sent: %s keeps failing, so its circuit breaker is open. Try again in %v. The last failure: %v",
 			g.limits.Source, Seconds(time.Until(*g.openUntil.Load())), *g.last.Load()), nil
 	}
 	verdict := errNoVerdict
 	defer func() { report(verdict) }()
 	if refusal := g.takeToken(ctx); refusal != nil {
+		x.Refusal = exchange.ErrThrottled
 		return refusal, nil
 	}
 	if !g.takeSlot(ctx) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
+		x.Refusal = exchange.ErrThrottled
 		return skillspec.ErrorResult("Nothing was sent: %s takes %d calls at once, and had no room for %v. Try again when others have ended.",
 			g.limits.Source, cap(g.slots), g.limits.Patience), nil
 	}
