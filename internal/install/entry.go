@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,6 +56,9 @@ func (p *Plan) setEntry(r *record, at *place, file agents.File, entry jsontree.N
 	text, undo, err := configedit.Set(file.Format.Syntax, c.after, file.Format.Path(at.Name), entry)
 	if err != nil {
 		return inConfig(c, err)
+	}
+	if file.Format.Syntax == agents.JSON && !json.Valid(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		p.Notef("%s is not plain JSON in UTF-8, so its agent may ignore it; remove any comments and trailing commas.", c.path)
 	}
 	if c.before == nil {
 		r.creates(append(missingParents(c.path), c.path)...)
@@ -117,8 +121,6 @@ func (p *Plan) removeEntry(r *record, at *place, file agents.File) error {
 	case at.Undo.Found:
 		p.Notef("The entry %q stays in %s, where it was before the export.", at.Name, c.path)
 		return nil
-	case entryDigest(present) != at.Digest:
-		p.conflict(fmt.Sprintf("the entry %q in %s has been edited", at.Name, c.path))
 	}
 	undo := at.Undo
 	if at.Replaced {
@@ -134,6 +136,9 @@ func (p *Plan) removeEntry(r *record, at *place, file agents.File) error {
 	text, err := configedit.Remove(file.Format.Syntax, c.after, file.Format.Path(at.Name), undo)
 	if err != nil {
 		return inConfig(c, err)
+	}
+	if entryDigest(present) != at.Digest && !bytes.Equal(text, c.after) { // A removal that was killed may have restored it.
+		p.conflict(fmt.Sprintf("the entry %q in %s has been edited", at.Name, c.path))
 	}
 	if c.after = append([]byte{}, text...); len(text) == 0 && slices.Contains(r.Created, filepath.ToSlash(c.path)) {
 		c.after = nil

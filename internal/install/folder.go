@@ -207,14 +207,15 @@ func (c *folderChange) carryOver() error {
 func (c *folderChange) commit() error {
 	if !c.exists {
 		return os.Rename(c.staging(), c.real)
+	} else if swapAtOnce(c.staging(), c.real) != nil {
+		return c.swapByRenames()
 	}
-	if swapAtOnce(c.staging(), c.real) != nil {
-		if err := c.swapByRenames(); err != nil {
-			return err
-		}
-	}
+	return nil
+}
+
+func (c *folderChange) tidy() {
+	_, _ = os.RemoveAll(c.staging()), os.RemoveAll(c.aside()) // The next run tries again.
 	if info, err := os.Lstat(c.path); c.wanted == 0 && err == nil && info.IsDir() {
 		_ = os.Remove(c.real) // It stays if the user has files in it, or a link to it.
 	}
-	return nil
 }

@@ -79,10 +79,9 @@ func (p *Plan) installFolder(r *record, folder string, skill *Skill) error {
 
 // installEntry points the agent at the server itself where it can, and otherwise at `gen serve` of the skill's folder.
 func (p *Plan) installEntry(r *record, at *place, file agents.File, agent agents.Agent, skill *Skill) error {
-	served := at.Serves
 	entry, notices, direct := directEntry(file, skill)
 	if at.Serves = ""; !direct {
-		at.Serves = cmp.Or(at.Skill, filepath.ToSlash(filepath.Join(r.folder, "servers", skill.Name)))
+		at.Serves = cmp.Or(at.Skill, r.copyOf(skill.Name))
 		var err error
 		if entry, notices, err = servingEntry(file, skill, at.Serves); err != nil {
 			return fmt.Errorf("%s: %w", agent.Title, err)
@@ -94,10 +93,18 @@ func (p *Plan) installEntry(r *record, at *place, file agents.File, agent agents
 	for _, notice := range notices {
 		p.Notef("%s: %s.", agent.Title, strings.TrimPrefix(notice, agent.Title+" "))
 	}
-	if err := p.setEntry(r, at, file, entry); err != nil || served == "" || r.uses(served) {
+	if err := p.setEntry(r, at, file, entry); err != nil {
 		return err
 	}
-	return p.folder(filepath.FromSlash(served), nil)
+	return p.dropCopy(r, skill.Name)
+}
+
+// dropCopy removes the folder that only entries needed, once none does.
+func (p *Plan) dropCopy(r *record, name string) error {
+	if r.uses(r.copyOf(name)) {
+		return nil
+	}
+	return p.folder(filepath.FromSlash(r.copyOf(name)), nil)
 }
 
 // Targets returns the agents that already have a skill, with what each has.
@@ -139,7 +146,7 @@ func (p *Plan) Remove(name string, scope agents.Scope) error {
 		}
 	}
 	r.Places = slices.DeleteFunc(r.Places, func(at *place) bool { return at.Name == name })
-	return nil
+	return p.dropCopy(r, name)
 }
 
 // An Item is a skill's folder or an MCP entry that we installed.

@@ -147,8 +147,11 @@ func (p *Plan) folder(path string, files tree) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(p.folders, func(c *folderChange) bool { return c.real == at.real }) {
-		return nil
+	if i := slices.IndexFunc(p.folders, func(c *folderChange) bool { return c.real == at.real }); i >= 0 {
+		if p.folders[i].wanted > 0 || len(files) == 0 {
+			return nil
+		}
+		p.folders = slices.Delete(p.folders, i, i+1) // One agent has no more use for it, but the next has.
 	}
 	if !p.options.Preview {
 		_ = os.Rename(at.aside(), at.real) // It succeeds only where a process was killed between two renames.
@@ -165,26 +168,6 @@ func (p *Plan) folder(path string, files tree) error {
 	return nil
 }
 
-// changes has an order that is safe to interrupt: no entry is replaced before it is kept,
-// none serves a folder that is missing, and no record tells of what was not written.
-func (p *Plan) changes() []change {
-	first, last := slices.Clone(p.kept), slices.Clone(p.dropped)
-	for _, c := range p.folders {
-		if c.wanted > 0 {
-			first = append(first, c)
-		} else {
-			last = append(last, c)
-		}
-	}
-	for _, c := range p.files {
-		first = append(first, c)
-	}
-	for _, r := range p.records {
-		last = append(last, r.change())
-	}
-	return slices.DeleteFunc(append(first, last...), func(c change) bool { return c.verb() == "" })
-}
-
 // A Step is what happens to one file or folder.
 type Step struct {
 	// Verb is "create", "update" or "delete", or empty for what is right already.
@@ -195,7 +178,9 @@ type Step struct {
 func (p *Plan) Steps() []Step {
 	var steps []Step
 	for _, c := range p.folders {
-		steps = append(steps, Step{c.verb(), c.path})
+		if c.exists || c.wanted > 0 {
+			steps = append(steps, Step{c.verb(), c.path})
+		}
 	}
 	for _, c := range p.files {
 		steps = append(steps, Step{c.verb(), c.path})
@@ -215,15 +200,4 @@ func (p *Plan) Diff() string {
 		out.WriteString(c.diff())
 	}
 	return out.String()
-}
-
-// Apply makes the changes. Each file and folder is replaced in one step, once all have been written out.
-func (p *Plan) Apply() error {
-	if err := apply(p.changes()); err != nil {
-		return err
-	}
-	for _, r := range p.records {
-		r.sweep()
-	}
-	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/agents"
 	"github.com/skillet/skillet/internal/configedit"
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/textfile"
 )
 
@@ -118,7 +119,25 @@ func (p *Plan) record(scope agents.Scope) (*record, error) {
 		return nil, fmt.Errorf("%s names a place that skillet does not write to; repair or delete it", r.file.path)
 	}
 	p.records[scope] = r
+	p.resume(r)
 	return r, nil
+}
+
+// resume adds to a record what an export that was killed had done, by the record that it had staged.
+// Without that, an entry of ours would pass for the user's, and what it replaced would never come back.
+func (p *Plan) resume(r *record) {
+	staged := &record{scope: r.scope}
+	if _, err := readOwnFile(r.file.staging(), staged); err != nil || !staged.sound() {
+		return // It was cut short, so nothing else had been written.
+	}
+	r.Created = append(r.Created, staged.Created...)
+	for _, meant := range staged.Places {
+		at := r.place(meant.Name, meant.Agent)
+		at.Skill = cmp.Or(at.Skill, meant.Skill)
+		if file, ok := meant.config(r.scope); ok && meant.Digest != at.Digest && p.entryState(meant, file) == "ok" {
+			*at = *meant
+		}
+	}
 }
 
 // readOwnFile decodes one of our files, if it exists.
@@ -138,7 +157,7 @@ func readOwnFile(path string, into any) (*fileChange, error) {
 func (r *record) sound() bool {
 	paths := slices.Clone(r.Created)
 	for _, at := range r.Places {
-		if at == nil {
+		if at == nil || at.Name == "" || at.Name != naming.Slug(at.Name) {
 			return false
 		} else if _, known := at.config(r.scope); at.Config != "" && !known {
 			return false
@@ -155,6 +174,11 @@ func (r *record) place(name, agent string) *place {
 	}
 	r.Places = append(r.Places, &place{Name: name, Agent: agent})
 	return r.Places[len(r.Places)-1]
+}
+
+// copyOf returns the folder that serves a skill to agents that have none of their own.
+func (r *record) copyOf(name string) string {
+	return filepath.ToSlash(filepath.Join(r.folder, "servers", name))
 }
 
 func (r *record) uses(folder string) bool {
