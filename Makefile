@@ -1,9 +1,13 @@
 # Each target installs what it needs, into .tools/ and under interop/. Only Chromium goes into the system.
 
 export CGO_ENABLED := 0
+# As in a release, so that every target shares what was compiled.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 LINT_VERSION := 2.12.2
 LINT := $(or $(shell command -v golangci-lint),.tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint)
+GORELEASER_VERSION := 2.11.2
+GORELEASER := .tools/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 PACKAGES := interop/node_modules/.package-lock.json
 AGENTS := interop/agents/node_modules/.package-lock.json
 CONFORMANCE := interop/conformance/node_modules/.package-lock.json
@@ -14,7 +18,7 @@ SERVERS := .tools/servers/unpacked
 CHROMIUM := $(or $(shell command -v chromium),/usr/bin/chromium)
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: build test race lint interop corpus bench
+.PHONY: build test race lint dist interop corpus bench
 
 build:
 	go build -o skillet ./cmd/skillet
@@ -39,8 +43,14 @@ lint-examples: build
 	skills=$$(mktemp -d) && trap 'rm -r "$$skills"' EXIT && \
 		./skillet skill export testdata/bookshop.yaml --out "$$skills" && ./skillet lint "$$skills"/* --fail-on warning
 
+# An archive for each platform, in dist/. Nothing is published.
+dist: $(GORELEASER)
+	$(GORELEASER) release --snapshot --clean
+
 # Third-party programs against the real binary. Linux only; see interop/main_test.go.
-interop: $(PACKAGES) $(AGENTS) $(CONFORMANCE) $(GO_SDK_SERVER) $(NODE22) $(SERVERS) $(CHROMIUM)
+interop: export QUICK := 1
+interop: dist $(PACKAGES) $(AGENTS) $(CONFORMANCE) $(GO_SDK_SERVER) $(NODE22) $(SERVERS) $(CHROMIUM)
+	go mod download
 	go test -tags interop -count=1 -v $(TESTFLAGS) ./interop
 
 # Every operation of some 2,700 public documents. For a quick look: make corpus CORPUSFLAGS='-sample 100'
@@ -58,6 +68,9 @@ ranking: $(PACKAGES)
 
 .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint:
 	micromamba create -y -q -p $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION) -c conda-forge golangci-lint=$(LINT_VERSION)
+
+$(GORELEASER):
+	micromamba create -y -q -p $(CURDIR)/.tools/goreleaser-$(GORELEASER_VERSION) -c conda-forge goreleaser=$(GORELEASER_VERSION)
 
 $(PACKAGES): interop/package.json interop/package-lock.json
 	cd interop && npm ci

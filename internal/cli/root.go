@@ -77,8 +77,14 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return parent
 }
 
-// version is the module's, which Go records from the tag or commit that was built.
+// release is set by the linker, for an archive.
+var release string
+
+// version is the archive's, or else the module's, which Go records from the tag or commit that was built.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return strings.TrimPrefix(info.Main.Version, "v")
 	}
