@@ -1,11 +1,8 @@
 package openapi2mcp
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/rest"
@@ -42,25 +39,20 @@ func (o *operation) body(declared []parameter) (*body, error) {
 			chosen, s = content{multipartForm, upload}, o.requests.Read(upload.Get("schema"))
 		}
 	}
-	if items := chosen.node.Get("itemSchema"); items.Exists() && !chosen.node.Get("schema").Exists() {
+	if items := chosen.node.Get("itemSchema"); items.Exists() && isUntyped(s) && rest.EncodingOf(chosen.mediaType) != rest.Text {
 		s = schema.ArrayOf(o.requests.Read(items))
 	}
 	// Parts of the schema may be dropped below, and a broken reference must not pass for a free-form body.
 	if err := o.requests.Check(s); err != nil {
 		return nil, err
 	}
-	b := newBody(chosen.mediaType, s.Annotate(node), node.Get("required").True())
+	b := newBody(chosen.mediaType, s.Annotate(node).Annotate(written), node.Get("required").True())
 	if b.Encoding == rest.Text {
 		b.schema = b.schema.Annotate(chosen.node)
 	} else if example := o.example(chosen.node); b.Encoding != rest.Binary && example.Exists() && isUntyped(s) && len(example.Compact()) <= 2000 {
 		b.schema = describe(b.schema, "For example: "+example.Compact()) // It is all that the document says.
 	}
-	b.readProperties(func(in *input) {
-		readEncoding(&in.Field, chosen.node.Get("encoding").Get(in.Name))
-		// From 3.1, a part that has no type is bytes (Encoding Object, "contentType").
-		in.Binary = isUntyped(in.schema) && (in.MediaType == "" && in.Style == "" && b.Encoding == rest.Multipart && o.version >= "3.1" ||
-			in.MediaType != "" && rest.EncodingOf(in.MediaType) == rest.Binary)
-	})
+	b.readProperties(o.encodings(chosen.node, b.Encoding))
 	return b, nil
 }
 
@@ -114,16 +106,19 @@ func isBinary(s *schema.Schema) bool {
 }
 
 // isFile reports whether a property is one file or a list of them.
-func isFile(s *schema.Schema) bool {
-	items := nonNull(s).Child("items")
-	return isBinary(s) || items != nil && isBinary(items)
+func isFile(s *schema.Schema) bool { return isBinary(s) || isBinary(itemOf(s)) }
+
+// itemOf returns the schema of each item of a list, or that of any other value.
+func itemOf(s *schema.Schema) *schema.Schema {
+	if s = nonNull(s); s.Child("items") != nil {
+		return nonNull(s.Child("items"))
+	}
+	return s
 }
 
 // isUntyped reports whether a property, or each of its items, may be anything at all.
 func isUntyped(s *schema.Schema) bool {
-	if s = nonNull(s); s.Child("items") != nil {
-		s = nonNull(s.Child("items"))
-	}
+	s = itemOf(s)
 	return s.Types() == 0 && len(s.Properties()) == 0 && len(s.Alternatives()) == 0 && !s.Literal("contentEncoding").Exists()
 }
 
@@ -159,137 +154,4 @@ func xmlText(s *schema.Schema) *schema.Schema {
 		hint = "XML, as text, with: " + strings.Join(names, ", ") + "."
 	}
 	return describe(retyped(s, schema.TypeString), hint)
-}
-
-// readEncoding reads an Encoding Object. Any of style, explode and allowReserved outranks contentType.
-func readEncoding(f *rest.Field, node jsontree.Node) {
-	encoding := openapi3.Encoding{
-		ContentType: node.Get("contentType").Text(), Style: node.Get("style").Text(),
-		Explode: flag(node.Get("explode")), AllowReserved: node.Get("allowReserved").True(),
-	}
-	f.MediaType, f.AllowReserved = encoding.ContentType, encoding.AllowReserved
-	if encoding.Style != "" || encoding.Explode != nil || encoding.AllowReserved {
-		method := encoding.SerializationMethod()
-		f.Style, f.Explode = method.Style, method.Explode
-	}
-}
-
-// readProperties lists an object's properties. In a form, encode says how each is written, and files become base64.
-func (b *body) readProperties(encode func(*input)) {
-	object := nonNull(b.schema)
-	isForm := b.Encoding == rest.Form || b.Encoding == rest.Multipart
-	if b.extra = object.Child("additionalProperties"); object.Child("patternProperties") != nil {
-		b.extra = &schema.Schema{}
-	}
-	declared := object.Properties()
-	for _, name := range object.Required() {
-		if object.Property(name) == nil && len(object.Properties()) > 0 {
-			declared = append(slices.Clip(declared), schema.Property{Name: name, Schema: &schema.Schema{}})
-		}
-	}
-	files := false
-	for _, property := range declared {
-		in := &input{rest.Field{Name: property.Name}, property.Schema, slices.Contains(object.Required(), property.Name)}
-		if isForm {
-			encode(in)
-			in.readFile()
-			files = files || in.Binary
-		}
-		b.properties = append(b.properties, in)
-	}
-	if files && len(object.Alternatives()) == 0 {
-		b.schema = inputSchema(b.properties, b.extra)
-	}
-	if !isForm {
-		return
-	}
-	for _, branch := range object.Alternatives() {
-		for _, property := range branch.Resolved().Properties() {
-			in := &input{Field: rest.Field{Name: property.Name}, schema: property.Schema}
-			if object.Property(in.Name) == nil && !slices.ContainsFunc(b.Fields, func(f rest.Field) bool { return f.Name == in.Name }) {
-				encode(in)
-				in.readFile()
-				b.Fields = append(b.Fields, in.Field)
-			}
-		}
-	}
-}
-
-// readFile makes a property of a form base64 if it stands for a file.
-func (in *input) readFile() {
-	s := nonNull(in.schema)
-	if in.Binary = in.Binary || isFile(s); !in.Binary {
-		return
-	}
-	const advice = "To name the file, give data:TYPE;name=NAME;base64,CONTENT."
-	if items := s.Child("items"); items != nil {
-		in.schema, s = describe(schema.ArrayOf(base64Text(items)).With("description", in.schema.Resolved().Literal("description").Text()), advice), nonNull(items)
-	} else {
-		in.schema = describe(base64Text(in.schema), advice)
-	}
-	if stated := s.Literal("contentMediaType").Text(); stated != "application/octet-stream" { // That one says only "bytes".
-		in.MediaType = cmp.Or(in.MediaType, stated)
-	}
-}
-
-// flatten decides whether each property becomes an argument of its own, and if so readies them for it.
-func (b *body) flatten(parameters []*input) bool {
-	object := nonNull(b.schema)
-	closed := b.extra != nil && b.extra.IsNever()
-	freeForm := len(b.properties) == 0 && (!closed || len(object.Alternatives()) > 0)
-	clashes := slices.ContainsFunc(b.properties, func(in *input) bool {
-		return slices.ContainsFunc(parameters, func(parameter *input) bool { return parameter.Name == in.Name })
-	})
-	if freeForm || clashes || !object.Types().Admits(jsontree.Object) {
-		return false
-	}
-	for _, branch := range object.Alternatives() {
-		branch = branch.Resolved()
-		if !branch.Types().Admits(jsontree.Object) && branch.Types() != schema.TypeNull || len(branch.Alternatives()) > 0 ||
-			slices.ContainsFunc(branch.Properties(), func(p schema.Property) bool { return object.Property(p.Name) == nil }) {
-			return false
-		}
-	}
-	if closed {
-		b.extra = nil
-	}
-	// What an optional body requires is required only once some of it is given.
-	b.Rules = object.Rules(!b.Required)
-	for _, in := range b.properties {
-		in.required = in.required && b.Required
-	}
-	return true
-}
-
-// binding returns the body with those of its fields that differ from the default.
-func (b *body) binding() *rest.Body {
-	bound := b.Body
-	for _, in := range b.properties {
-		if in.Field != (rest.Field{Name: in.Name}) {
-			bound.Fields = append(bound.Fields, in.Field)
-		}
-	}
-	return &bound
-}
-
-// choice returns a sentence for the description, if some of a flattened body's
-// properties must be given and its schema's root has no way to say which.
-func (b *body) choice() string {
-	var options []string
-	for _, branch := range nonNull(b.schema).Alternatives() {
-		var names []string
-		for _, in := range b.properties {
-			if !in.required && slices.Contains(branch.Resolved().Required(), in.Name) {
-				names = append(names, in.Argument())
-			}
-		}
-		if len(names) == 0 {
-			return ""
-		}
-		options = append(options, strings.Join(names, " and "))
-	}
-	if len(options) == 0 {
-		return ""
-	}
-	return "\n\nGive " + strings.Join(slices.Compact(options), ", or ") + "."
 }

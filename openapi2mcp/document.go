@@ -36,6 +36,7 @@ type document struct {
 	requests, answers *schema.Library
 
 	service    rest.Service
+	schemes    map[string]rest.Scheme // the usable ones, by each name that a requirement may give
 	operations []*operation
 
 	// statesSecurity says that some operation has a security list of its own.
@@ -63,7 +64,7 @@ func parseDocument(ctx context.Context, location string, text []byte, options *O
 	if err := d.applyOverlays(); err != nil {
 		return nil, err
 	}
-	d.refs = newResolver(ctx, d.root, options)
+	d.refs = newResolver(ctx, d.root, version >= "3.1", options)
 
 	home := d.root.Get("components").Get("schemas")
 	if d.swagger {
@@ -73,9 +74,8 @@ func parseDocument(ctx context.Context, location string, text []byte, options *O
 		return &schema.Library{Resolve: d.refs.resolve, Root: d.root, Home: home, Hide: hide, IgnoreSiblings: version < "3.1"}
 	}
 	d.requests, d.answers = library("readOnly"), library("writeOnly")
-	d.service.Schemes = d.readSchemes()
 	d.index()
-	d.checkRequirements()
+	d.readSchemes()
 	return d, d.chooseServer()
 }
 

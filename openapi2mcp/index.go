@@ -83,7 +83,9 @@ func (d *document) indexPath(path string, holder jsontree.Node, item pathItem) {
 		}
 	}
 	for method, node := range holder.Get("additionalOperations").Members() {
-		add(method, node)
+		if cmp.Or(item.written.Get("additionalOperations").Get(method), holder.Get("additionalOperations").Get(method)) == node {
+			add(method, node)
+		}
 	}
 }
 

@@ -2,11 +2,9 @@ package openapi2mcp
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillet/skillet/internal/naming"
-	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -69,16 +67,4 @@ func nameArguments(inputs []*input, wholeBody bool) {
 			in.schema = describe(in.schema, "("+in.Name+")")
 		}
 	}
-}
-
-// placeholders lists the names in braces in a path template.
-func placeholders(template string) []string {
-	path, _ := rest.SplitPath(template)
-	var names []string
-	for _, part := range strings.Split(path, "{")[1:] {
-		if name, _, closed := strings.Cut(part, "}"); closed && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }

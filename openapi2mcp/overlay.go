@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
@@ -33,6 +34,11 @@ func (d *document) applyOverlays() error {
 		if !overlay.Get("overlay").Exists() || actions.Kind() != jsontree.Array {
 			return fmt.Errorf(`%s: not an Overlay: it needs "overlay: 1.0.0" and a list of actions`, path)
 		}
+		version := overlay.Get("overlay").Text()
+		if major, _, _ := strings.Cut(version, "."); major != "1" {
+			return fmt.Errorf("%s: version %q is not supported; use Overlay 1.0 or 1.1", path, version)
+		}
+		e.strict = version >= "1.1"
 		for _, action := range actions.Items() {
 			matched, err := e.apply(action)
 			if err != nil {
@@ -57,6 +63,7 @@ type editor struct {
 	root     any
 	origins  map[reflect.Value]jsontree.Node
 	grown    int
+	strict   bool // a value may be merged only with one of its kind, as from Overlay 1.1
 }
 
 func (e *editor) decode(node jsontree.Node) any {
@@ -101,7 +108,12 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 	} else if !remove.Exists() && !update.Exists() && !action.Get("copy").Exists() {
 		return false, errors.New("an action needs update, copy or remove")
 	}
-	if from := action.Get("copy"); from.Exists() && !update.Exists() {
+	switch from := action.Get("copy"); {
+	case remove.True():
+		update = jsontree.Node{}
+	case from.Exists() && update.Exists():
+		return false, errors.New("update and copy cancel each other; make them two actions")
+	case from.Exists():
 		sources, err := e.find(from)
 		if err != nil || len(sources) != 1 {
 			return false, errors.Join(err, fmt.Errorf("copy must select one node, not %d", len(sources)))
@@ -126,29 +138,40 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 			if _, isObject := target.Node.(map[string]any); isObject && update.Kind() != jsontree.Object {
 				return false, fmt.Errorf("%s is an object, so its update must be one", target.Path)
 			}
-			e.root = replace(e.root, target.Path, func(old any) any {
+			e.root = replace(e.root, target.Path, func(old any) (merged any) {
 				if items, isArray := old.([]any); isArray && update.Kind() != jsontree.Array {
 					return append(items, e.decode(update))
 				}
-				return e.merge(old, update)
+				merged, err = e.merge(old, update)
+				return merged
 			})
+			if err != nil {
+				return false, fmt.Errorf("%s%w", target.Path, err)
+			}
 		}
 	}
 	return len(targets) > 0, nil
 }
 
 // merge joins objects member by member and arrays end to end. Anything else is replaced.
-func (e *editor) merge(old any, update jsontree.Node) any {
-	if object, ok := old.(map[string]any); ok && update.Kind() == jsontree.Object {
+// Its error starts with the path from old to the fault.
+func (e *editor) merge(old any, update jsontree.Node) (_ any, err error) {
+	object, isObject := old.(map[string]any)
+	items, isArray := old.([]any)
+	switch kind := update.Kind(); {
+	case isObject && kind == jsontree.Object:
 		for name, value := range update.Members() {
-			object[name] = e.merge(object[name], value)
+			if object[name], err = e.merge(object[name], value); err != nil {
+				return old, fmt.Errorf("['%s']%w", name, err)
+			}
 		}
-		return object
+		return object, nil
+	case isArray && kind == jsontree.Array:
+		return append(items, e.decode(update).([]any)...), nil
+	case e.strict && old != nil && (isObject || isArray || kind >= jsontree.Array):
+		return old, fmt.Errorf(" cannot be merged with the %s that is given; remove it in an earlier action", kind)
 	}
-	if items, ok := old.([]any); ok && update.Kind() == jsontree.Array {
-		return append(items, e.decode(update).([]any)...)
-	}
-	return e.decode(update)
+	return e.decode(update), nil
 }
 
 func replace(value any, path spec.NormalizedPath, change func(any) any) any {

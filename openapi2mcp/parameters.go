@@ -1,7 +1,6 @@
 package openapi2mcp
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,9 +23,17 @@ type parameter struct {
 	written  jsontree.Node // the reference, which may have a description of its own
 }
 
-// is compares identities. Swagger 2.0 has one body, whatever it is called.
-func (p *parameter) is(in, name string) bool {
-	return p.in == in && (p.name == name || in == "body" || in == rest.InHeader && strings.EqualFold(p.name, name))
+// A place tells one parameter from another.
+type place struct{ in, name string }
+
+func placeOf(in, name string) place {
+	switch in {
+	case "body": // Swagger 2.0 has one body, whatever it is called.
+		name = ""
+	case rest.InHeader:
+		name = http.CanonicalHeaderKey(name)
+	}
+	return place{in, name}
 }
 
 // repeatsToken reports whether the parameter is another place for the bearer token,
@@ -44,6 +51,7 @@ func (p *parameter) repeatsToken() bool {
 // declaredParameters merges those of the path with those of the operation, which override them.
 func (o *operation) declaredParameters() ([]parameter, error) {
 	var declared []parameter
+	positions := map[place]int{}
 	for _, list := range []jsontree.Node{o.item.get("parameters"), o.node.Get("parameters")} {
 		list, err := o.refs.follow(list)
 		if err != nil {
@@ -55,9 +63,10 @@ func (o *operation) declaredParameters() ([]parameter, error) {
 				return nil, err
 			}
 			p := parameter{node.Get("name").Text(), strings.ToLower(node.Get("in").Text()), node, written}
-			if i := slices.IndexFunc(declared, func(other parameter) bool { return other.is(p.in, p.name) }); i >= 0 {
+			if i, overrides := positions[placeOf(p.in, p.name)]; overrides {
 				declared[i] = p
 			} else {
+				positions[placeOf(p.in, p.name)] = len(declared)
 				declared = append(declared, p)
 			}
 		}
@@ -68,9 +77,15 @@ func (o *operation) declaredParameters() ([]parameter, error) {
 // parameters returns those that the caller supplies, outside the body.
 func (o *operation) parameters(declared []parameter, security [][]rest.Requirement) ([]*input, error) {
 	inputs := make([]*input, 0, len(declared))
-	unfilled := placeholders(o.path)
+	supplied, names := o.supplied(security), placeholders(o.path)
+	// {name+} and {+name} are how API Gateway and RFC 6570 let a value hold slashes.
+	bare := func(name string) string { return strings.Trim(name, "+*") }
+	unfilled := map[string][]string{}
+	for _, name := range names {
+		unfilled[bare(name)] = append(unfilled[bare(name)], name)
+	}
 	for _, p := range declared {
-		if p.in == "body" || p.in == "formdata" || o.supplied(&p, security) {
+		if p.in == "body" || p.in == "formdata" || supplied(&p) {
 			continue
 		}
 		in, err := o.readParameter(&p)
@@ -81,44 +96,46 @@ func (o *operation) parameters(declared []parameter, security [][]rest.Requireme
 			o.repaired(p.node, "a parameter is ignored: %v", err)
 			continue
 		case p.in == rest.InPath:
-			// {name+} and {+name} are how API Gateway and RFC 6570 let a value hold slashes.
-			i := slices.IndexFunc(unfilled, func(name string) bool { return strings.Trim(name, "+*") == strings.Trim(p.name, "+*") })
-			if i < 0 {
-				o.repaired(p.node, "the path parameter %q is ignored, since %s has no place for it", p.name, o.path)
+			open := unfilled[bare(p.name)]
+			if len(open) == 0 {
+				o.repaired(p.node, "the path parameter %q is ignored, since %.200s has no place for it", p.name, o.path)
 				continue
 			}
-			in.Name, in.required = unfilled[i], true
-			in.AllowReserved = in.AllowReserved || strings.ContainsAny(unfilled[i], "+*")
-			unfilled = slices.Delete(unfilled, i, i+1)
+			in.Name, in.required = open[0], true
+			in.AllowReserved = in.AllowReserved || strings.ContainsAny(in.Name, "+*")
+			unfilled[bare(p.name)] = open[1:]
 		}
 		inputs = append(inputs, in)
 	}
-	for _, name := range unfilled {
-		o.repaired(o.node, "{%s} in %s is taken as a string; declare it as a path parameter", name, o.path)
+	for _, name := range names {
+		if !slices.Contains(unfilled[bare(name)], name) {
+			continue
+		}
+		o.repaired(o.node, "{%s} in %.200s is taken as a string; declare it as a path parameter", name, o.path)
 		field := rest.Field{Name: name, In: rest.InPath, Style: openapi3.SerializationSimple, AllowReserved: strings.ContainsAny(name, "+*")}
 		inputs = append(inputs, &input{field, schema.OfType(schema.TypeString), true})
 	}
 	return inputs, nil
 }
 
-// supplied reports whether a parameter's value comes from somewhere other than the caller.
-func (o *operation) supplied(p *parameter, security [][]rest.Requirement) bool {
-	if p.in == rest.InHeader {
-		name := http.CanonicalHeaderKey(p.name)
+// supplied returns a test for parameters whose value comes from somewhere other than the caller.
+func (o *operation) supplied(security [][]rest.Requirement) func(*parameter) bool {
+	taken, bearer := map[place]bool{}, false
+	_, query := rest.SplitPath(o.path)
+	fixed, _ := url.ParseQuery(query)
+	for name := range fixed {
+		taken[place{rest.InQuery, name}] = true
+	}
+	for _, requirement := range slices.Concat(security...) {
+		scheme := o.schemes[requirement.Scheme]
+		taken[placeOf(scheme.In, scheme.Key)], bearer = true, bearer || scheme.Prefix == "Bearer"
+	}
+	return func(p *parameter) bool {
 		// OpenAPI ignores the first three (Parameter Object, "name"), and the rest belong to the connection.
 		reserved := []string{"Accept", "Content-Type", "Authorization", "Host", "Content-Length", "Accept-Encoding", "Connection", "Transfer-Encoding"}
-		if slices.Contains(reserved, name) || o.options.Header[name] != nil {
-			return true
-		}
+		at := placeOf(p.in, p.name)
+		return taken[at] || bearer && p.repeatsToken() || p.in == rest.InHeader && (slices.Contains(reserved, at.name) || o.options.Header[at.name] != nil)
 	}
-	if _, query := rest.SplitPath(o.path); query != "" && p.in == rest.InQuery {
-		if fixed, _ := url.ParseQuery(query); fixed.Has(p.name) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(o.service.Schemes, func(s rest.Scheme) bool {
-		return (p.is(s.In, s.Key) || s.Prefix == "Bearer" && p.repeatsToken()) && slices.ContainsFunc(slices.Concat(security...), func(r rest.Requirement) bool { return r.Scheme == s.Name })
-	})
 }
 
 func (o *operation) readParameter(p *parameter) (*input, error) {
@@ -134,6 +151,11 @@ func (o *operation) readParameter(p *parameter) (*input, error) {
 			return nil, err
 		}
 		in.MediaType, in.schema = content.mediaType, o.requests.Read(content.node.Get("schema"))
+		if p.in == rest.InQueryString && rest.EncodingOf(in.MediaType) == rest.Form {
+			form := newBody(in.MediaType, in.schema, in.required)
+			form.readProperties(o.encodings(content.node, form.Encoding))
+			in.Form, in.schema = form.binding(), form.schema
+		}
 	case p.node.Get("schema").Exists():
 		in.schema = o.requests.Read(p.node.Get("schema"))
 	default: // Swagger 2.0 writes the schema's keywords in the parameter itself.
@@ -167,39 +189,4 @@ func flag(node jsontree.Node) *bool {
 		return nil
 	}
 	return new(node.True())
-}
-
-// A content is one entry of a content map.
-type content struct {
-	mediaType string
-	node      jsontree.Node // the Media Type Object
-}
-
-// chooseContent picks the media type that a model is best placed to write.
-func (o *operation) chooseContent(contents jsontree.Node) (content, error) {
-	var offered []content
-	for mediaType, written := range contents.Members() {
-		node, err := o.refs.follow(written)
-		if err != nil {
-			return content{}, err
-		}
-		offered = append(offered, content{mediaType, node})
-	}
-	if len(offered) == 0 {
-		return content{}, nil
-	}
-	return slices.MinFunc(offered, func(a, b content) int { return cmp.Compare(preference(a.mediaType), preference(b.mediaType)) }), nil
-}
-
-// preference ranks media types, the best lowest.
-func preference(mediaType string) int {
-	essence := rest.Essence(mediaType)
-	rank := 3 * slices.Index([]rest.Encoding{rest.JSON, rest.Form, rest.Multipart, rest.JSONLines, rest.Text, rest.Binary}, rest.EncodingOf(mediaType))
-	switch {
-	case essence == "application/json":
-		return rank
-	case strings.Contains(essence, "*") || strings.HasSuffix(essence, "xml") || strings.Contains(essence, "json-patch"):
-		return rank + 2
-	}
-	return rank + 1
 }

@@ -5,61 +5,49 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/schema"
-	"github.com/skillet/skillet/internal/textfile"
 )
 
-const (
-	maxFiles    = 20_000 // that one document may refer to; together they are held to textfile.MaxSize
-	maxRefChain = 64
-
-	allowAdvice = "pass --allow-external-refs if you trust it"
-)
+const maxRefChain = 64
 
 // A resolver follows references, and reads the files that they name. It is safe for concurrent use.
 type resolver struct {
 	ctx     context.Context // Operations are read long after Load has returned.
 	root    jsontree.Node
 	options *Options
+	scoped  bool // an $id is the base of the references under it, as it is from OpenAPI 3.1
 
 	targets sync.Map // reference -> jsontree.Node
-	anchors sync.Map // root of a file -> map[string]jsontree.Node
+	named   sync.Map // root of a file -> func() *identities
 
 	loading sync.Mutex
 	files   map[string]loadedFile
 	size    int
 }
 
+// A reference is a URI or an anchor, with the file or the schema to which it is relative.
 type reference struct {
-	file jsontree.Node
-	text string
+	scope jsontree.Node
+	text  string
 }
 
-type loadedFile struct {
-	root jsontree.Node
-	err  error
-}
-
-func newResolver(ctx context.Context, root jsontree.Node, options *Options) *resolver {
+func newResolver(ctx context.Context, root jsontree.Node, scoped bool, options *Options) *resolver {
 	location := root.File()
 	if !isURL(location) {
 		location = filepath.Clean(location)
 	}
-	return &resolver{ctx: context.WithoutCancel(ctx), root: root, options: options, files: map[string]loadedFile{location: {root: root}}}
+	return &resolver{ctx: context.WithoutCancel(ctx), root: root, options: options, scoped: scoped, files: map[string]loadedFile{location: {root: root}}}
 }
 
 // follow returns the object that a Reference Object stands for, and any other node as it is.
 // Its error is a [*schema.BrokenRef].
 func (r *resolver) follow(node jsontree.Node) (jsontree.Node, error) {
-	for range maxRefChain {
+	for range maxRefChain + 1 {
 		ref := node.Get("$ref")
 		if ref.Kind() != jsontree.String && ref.Kind() != jsontree.Null {
 			return node, nil
@@ -69,7 +57,7 @@ func (r *resolver) follow(node jsontree.Node) (jsontree.Node, error) {
 			return node, &schema.BrokenRef{At: ref, Err: err}
 		}
 	}
-	return jsontree.Node{}, &schema.BrokenRef{At: node, Err: errors.New("its references go round in a circle")}
+	return jsontree.Node{}, &schema.BrokenRef{At: node, Err: fmt.Errorf("its references go round in a circle, or are a chain of more than %d", maxRefChain)}
 }
 
 // resolve returns the target of a reference, given the value of its $ref.
@@ -77,35 +65,67 @@ func (r *resolver) resolve(ref jsontree.Node) (jsontree.Node, error) {
 	if ref.Kind() == jsontree.Null {
 		return jsontree.Node{}, errors.New("$ref is empty; in YAML, put quotes around a value that starts with #")
 	}
-	key := reference{ref.Root(), ref.Text()}
+	return r.lookUp(ref.Text(), ref)
+}
+
+// lookUp returns the target of a URI that is written at a node.
+func (r *resolver) lookUp(uri string, at jsontree.Node) (jsontree.Node, error) {
+	key := reference{at.Root(), uri}
+	// Strictly, an $id hides the document's components too, but no author means that.
+	if r.scoped && !strings.HasPrefix(uri, "#/components/") {
+		key.scope = r.identities(at).scope(at)
+	}
 	if target, ok := r.targets.Load(key); ok {
 		return target.(jsontree.Node), nil
 	}
-	address, fragment, _ := strings.Cut(key.text, "#")
-	file := key.file
+	address, fragment, _ := strings.Cut(uri, "#")
+	resource := key.scope
 	if address != "" {
 		var err error
-		if file = r.anchor(key.file, address); !file.Exists() {
-			if file, err = r.load(ref.File(), address); err != nil {
-				return file, fmt.Errorf("$ref %q cannot be read: %w", key.text, err)
-			}
+		if resource, err = r.resource(address, key.scope); err != nil {
+			return resource, fmt.Errorf("$ref %q cannot be read: %w", uri, err)
 		}
 	}
-	target := file.Pointer(unescape(fragment))
+	target := r.fragment(resource, fragment)
 	if !target.Exists() {
-		target = file.Pointer(fragment)
-	}
-	if !target.Exists() && !strings.Contains(fragment, "/") {
-		target = r.anchor(file, "#"+fragment)
+		target = r.fragment(resource.Root(), fragment)
 	}
 	if target.Exists() {
 		r.targets.Store(key, target)
 		return target, nil
 	}
-	if target = enclosed(ref, unescape(fragment)); address != "" || !target.Exists() {
-		return jsontree.Node{}, fmt.Errorf("$ref %q leads nowhere", key.text)
+	if target = enclosed(at, unescape(fragment)); address != "" || !target.Exists() {
+		return jsontree.Node{}, fmt.Errorf("$ref %q leads nowhere", uri)
 	}
 	return target, nil
+}
+
+// resource returns what has an address as its $id or $self, or else the file at that address.
+func (r *resolver) resource(address string, scope jsontree.Node) (jsontree.Node, error) {
+	own := r.identities(scope)
+	uri := own.absolute(address, scope)
+	if named := own.resources[uri.String()]; named.Exists() {
+		return named, nil
+	}
+	if uri.IsAbs() {
+		if named := r.identities(r.root).resources[uri.String()]; named.Exists() {
+			return named, nil
+		}
+	}
+	return r.load(scope.File(), address)
+}
+
+// fragment follows a JSON Pointer, escaped or not, or finds an anchor.
+func (r *resolver) fragment(resource jsontree.Node, fragment string) jsontree.Node {
+	if fragment != "" && !strings.Contains(fragment, "/") {
+		if target := r.identities(resource).anchors[reference{resource, fragment}]; target.Exists() {
+			return target
+		}
+	}
+	if target := resource.Pointer(unescape(fragment)); target.Exists() {
+		return target
+	}
+	return resource.Pointer(fragment)
 }
 
 func unescape(text string) string {
@@ -116,150 +136,14 @@ func unescape(text string) string {
 }
 
 // enclosed follows a pointer such as /$defs/x from the nearest schema around ref that has it.
-// That is what it means under an $id, and what a schema that was pasted into a document meant.
-func enclosed(ref jsontree.Node, pointer string) (target jsontree.Node) {
-	if !strings.HasPrefix(pointer, "/$defs/") && !strings.HasPrefix(pointer, "/definitions/") {
-		return target
-	}
-	for node := ref.Root(); node != ref && node.Exists(); node = childAround(node, ref) {
-		if found := node.Pointer(pointer); found.Exists() {
-			target = found
-		}
-	}
-	return target
-}
-
-func childAround(parent, descendant jsontree.Node) jsontree.Node {
-	for _, child := range parent.Members() {
-		if child.Contains(descendant) {
-			return child
-		}
-	}
-	for _, child := range parent.Items() {
-		if child.Contains(descendant) {
-			return child
+// That is what it meant before the schema was pasted into a document.
+func enclosed(ref jsontree.Node, pointer string) jsontree.Node {
+	if strings.HasPrefix(pointer, "/$defs/") || strings.HasPrefix(pointer, "/definitions/") {
+		for node := range ref.Ancestors() {
+			if target := node.Pointer(pointer); target.Exists() {
+				return target
+			}
 		}
 	}
 	return jsontree.Node{}
-}
-
-// anchor finds the schema in a file that has an $id, or "#" and an $anchor (JSON Schema 2020-12, section 8.2).
-// An OpenAPI 3.2 document names itself in the same way, by $self.
-func (r *resolver) anchor(file jsontree.Node, name string) jsontree.Node {
-	table, ok := r.anchors.Load(file)
-	if !ok {
-		named := map[string]jsontree.Node{}
-		for object := range file.Objects() {
-			for key, value := range object.Members() {
-				if (key == "$id" || key == "$self") && value.Kind() == jsontree.String {
-					named[value.Text()] = object
-				} else if (key == "$anchor" || key == "$dynamicAnchor") && value.Kind() == jsontree.String {
-					named["#"+value.Text()] = object
-				}
-			}
-		}
-		table, _ = r.anchors.LoadOrStore(file, named)
-	}
-	return table.(map[string]jsontree.Node)[name]
-}
-
-// load returns the root of the file that an address names, seen from the file at base.
-func (r *resolver) load(base, address string) (jsontree.Node, error) {
-	location, remote, err := locate(base, address)
-	if err != nil {
-		return jsontree.Node{}, err
-	}
-	r.loading.Lock()
-	defer r.loading.Unlock()
-	file, known := r.files[location]
-	if known {
-		return file.root, file.err
-	}
-	if len(r.files) > maxFiles || r.size > textfile.MaxSize {
-		return file.root, fmt.Errorf("the document refers to more than %d files or %d MiB", maxFiles, textfile.MaxSize>>20)
-	}
-	var text []byte
-	name := location
-	if remote != nil {
-		text, name, file.err = r.readRemote(remote)
-	} else {
-		text, file.err = r.readLocal(location)
-	}
-	if r.size += len(text); file.err == nil {
-		file.root, file.err = textfile.Parse(name, text, r.options.CacheDir)
-	}
-	r.files[location] = file
-	return file.root, file.err
-}
-
-// locate resolves an address to a clean path, or to a URL and its text.
-func locate(base, address string) (string, *url.URL, error) {
-	if !isURL(base) && !isURL(address) {
-		path := filepath.FromSlash(unescape(strings.TrimPrefix(address, "file://")))
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(base), path)
-		}
-		return filepath.Clean(path), nil, nil
-	}
-	origin := &url.URL{}
-	if isURL(base) {
-		origin, _ = url.Parse(base) // It was made by public.
-	}
-	remote, err := origin.Parse(address)
-	if err != nil {
-		return "", nil, err
-	}
-	if !isURL(remote.String()) {
-		return "", nil, errors.New("a document from a URL may refer only to http and https URLs")
-	}
-	return remote.String(), remote, nil
-}
-
-func (r *resolver) readRemote(address *url.URL) ([]byte, string, error) {
-	home, err := url.Parse(r.root.File())
-	if !r.options.AllowExternalRefs && (err != nil || !rest.SameOrigin(home, address)) {
-		return nil, "", errors.New("it is on another origin; " + allowAdvice)
-	}
-	return fetch(r.ctx, address, r.options, r.options.AllowExternalRefs)
-}
-
-func (r *resolver) readLocal(path string) ([]byte, error) {
-	if !r.options.AllowExternalRefs && !within(filepath.Dir(r.root.File()), path) {
-		return nil, errors.New("it is outside the document's folder; " + allowAdvice)
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	return textfile.Read(path)
-}
-
-// within reports whether path lies in folder, once any symbolic links are followed.
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(physical(folder), physical(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// physical follows the links in as much of a path as exists, so that a missing file is reported as missing.
-func physical(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(physical(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func (r *resolver) localFiles() []string {
-	r.loading.Lock()
-	defer r.loading.Unlock()
-	var paths []string
-	for location := range r.files {
-		if !isURL(location) {
-			paths = append(paths, location)
-		}
-	}
-	slices.Sort(paths)
-	return paths
 }

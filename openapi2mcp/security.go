@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,17 +23,57 @@ func (d *document) declaredSchemes() jsontree.Node {
 	return declared
 }
 
-func (d *document) readSchemes() []rest.Scheme {
-	var schemes []rest.Scheme
-	for name, written := range d.declaredSchemes().Members() {
-		scheme, err := d.readScheme(written)
-		if err != nil {
-			d.warn(ruleSecurity, written, "the security scheme %s is ignored: %v; give the credential with --header", name, err)
-		} else if scheme.Name = name; scheme.Key != "" || scheme.Prefix != "" {
-			schemes = append(schemes, scheme)
+// readSchemes reads those that are declared, and those that a requirement names by URI, as it may from 3.2.
+func (d *document) readSchemes() {
+	d.schemes = map[string]rest.Scheme{}
+	declared := d.declaredSchemes()
+	for name, written := range declared.Members() {
+		if declared.Get(name) == written {
+			d.addScheme(name, written)
 		}
 	}
-	return schemes
+	seen := map[string]bool{}
+	for _, o := range d.operations {
+		for _, alternative := range o.inherited("security").Items() {
+			for name := range alternative.Members() {
+				if !seen[name] && !declared.Get(name).Exists() && !d.addSchemeAt(name, alternative) && len(d.options.Header) == 0 {
+					d.warn(ruleSecurity, alternative, "no security scheme is called %q; declare it, or give the credential with --header", name)
+				}
+				seen[name] = true
+			}
+		}
+	}
+}
+
+func (d *document) addScheme(name string, written jsontree.Node) {
+	scheme, err := d.readScheme(written)
+	if err != nil {
+		d.warn(ruleSecurity, written, "the security scheme %s is ignored: %v; give the credential with --header", name, err)
+	} else if scheme.Name = name; scheme.Key != "" || scheme.Prefix != "" {
+		d.schemes[name], d.service.Schemes = scheme, append(d.service.Schemes, scheme)
+	}
+}
+
+// addSchemeAt reports whether a URI leads to a scheme, which is then called by the URI's last segment if that is free.
+func (d *document) addSchemeAt(uri string, at jsontree.Node) bool {
+	if d.version < "3.2" {
+		return false
+	}
+	target, err := d.refs.lookUp(uri, at)
+	if err != nil {
+		return false
+	}
+	name := path.Base(uri)
+	if declared := d.declaredSchemes().Get(name); declared != target {
+		if _, taken := d.schemes[name]; taken || declared.Exists() {
+			name = uri
+		}
+		d.addScheme(name, target)
+	}
+	if scheme, usable := d.schemes[name]; usable {
+		d.schemes[uri] = scheme
+	}
+	return true
 }
 
 // readScheme returns a zero scheme for mutual TLS, which the transport sees to.
@@ -79,9 +120,9 @@ func (o *operation) security() [][]rest.Requirement {
 	for _, alternative := range stated.Items() {
 		requirements := []rest.Requirement{}
 		for name, scopes := range alternative.Members() {
-			if i := slices.IndexFunc(o.service.Schemes, func(s rest.Scheme) bool { return s.Name == name }); i >= 0 {
-				requirement := rest.Requirement{Scheme: name}
-				if o.service.Schemes[i].Prefix == "Bearer" {
+			if scheme, usable := o.schemes[name]; usable {
+				requirement := rest.Requirement{Scheme: scheme.Name}
+				if scheme.Prefix == "Bearer" {
 					requirement.Scopes = scopes.Texts()
 				}
 				requirements = append(requirements, requirement)
@@ -99,19 +140,4 @@ func (o *operation) security() [][]rest.Requirement {
 		alternatives = append(alternatives, []rest.Requirement{})
 	}
 	return alternatives
-}
-
-// checkRequirements warns, once for each name, of security requirements that name no scheme.
-func (d *document) checkRequirements() {
-	declared, reported := d.declaredSchemes(), map[string]bool{}
-	for _, o := range d.operations {
-		for _, alternative := range o.inherited("security").Items() {
-			for name := range alternative.Members() {
-				if !reported[name] && !declared.Get(name).Exists() && len(d.options.Header) == 0 {
-					d.warn(ruleSecurity, alternative, "no security scheme is called %q; declare it, or give the credential with --header", name)
-				}
-				reported[name] = true
-			}
-		}
-	}
 }

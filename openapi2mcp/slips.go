@@ -1,7 +1,6 @@
 package openapi2mcp
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,21 +51,4 @@ func (o *operation) checkKeys() {
 			}
 		}
 	}
-}
-
-var routeVariable = regexp.MustCompile(`/:(\w+)`)
-
-// template returns the path, with braces around any declared parameter that is written as a router has it: /:id.
-func (o *operation) template(declared []parameter) string {
-	if !strings.Contains(o.path, "/:") {
-		return o.path
-	}
-	return routeVariable.ReplaceAllStringFunc(o.path, func(segment string) string {
-		name := strings.TrimPrefix(segment, "/:")
-		if !slices.ContainsFunc(declared, func(p parameter) bool { return p.is("path", name) }) {
-			return segment
-		}
-		o.repaired(o.node, "%s in %s is read as /{%s}", segment, o.path, name)
-		return "/{" + name + "}"
-	})
 }

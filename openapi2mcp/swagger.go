@@ -40,13 +40,6 @@ func (o *operation) inherited(name string) jsontree.Node {
 	return o.root.Get(name)
 }
 
-func best(offered []string, otherwise string) string {
-	if len(offered) == 0 {
-		return otherwise
-	}
-	return slices.MinFunc(offered, func(a, b string) int { return cmp.Compare(preference(a), preference(b)) })
-}
-
 // swaggerBody makes a body of a body parameter, or of the formData parameters. It returns nil if there are none.
 func (o *operation) swaggerBody(declared []parameter) *body {
 	consumes := o.inherited("consumes").Texts()
@@ -101,6 +94,8 @@ func (d *document) swaggerServers(schemes []string) openapi3.Servers {
 		schemes = []string{"http"}
 	case slices.Contains(schemes, "https"):
 		schemes = []string{"https"}
+	case slices.Contains(schemes, "http"): // The others are WebSocket's.
+		schemes = []string{"http"}
 	}
 	converted, err := openapi2conv.ToV3(&openapi2.T{Host: host, BasePath: basePath, Schemes: schemes})
 	if err != nil {

@@ -303,6 +303,27 @@ func (n Node) Any() any {
 // Root returns the outermost value of n's text.
 func (n Node) Root() Node { return Node{tree: n.tree} }
 
+// Ancestors yields the arrays and objects around n, nearest first.
+func (n Node) Ancestors() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		t := n.tree
+		if t == nil {
+			return
+		}
+		t.parentsOnce.Do(func() {
+			t.parents = make([]uint32, len(t.spans))
+			for parent := range uint32(len(t.spans)) {
+				for _, child := range (Node{t, parent}).children() {
+					t.parents[child.index] = parent
+				}
+			}
+		})
+		for at := n.index; at > 0 && yield(Node{t, t.parents[at]}); {
+			at = t.parents[at]
+		}
+	}
+}
+
 // Ordinal is n's place among the values of its text. Unlike an offset, it does
 // not depend on layout, or on whether the text was written as JSON or YAML.
 func (n Node) Ordinal() int { return int(n.index) }

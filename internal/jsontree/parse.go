@@ -46,6 +46,9 @@ type tree struct {
 	linesOnce sync.Once
 	newlines  []uint32
 
+	parentsOnce sync.Once
+	parents     []uint32 // by span index
+
 	tables sync.Map // span index of a large object -> map[string]Node
 }
 

@@ -4,6 +4,7 @@ package naming
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -86,8 +87,13 @@ func Settle(claims []Claim) []string {
 			}
 		}
 	}
+	tries := map[Claim]int{} // Claims that are alike go on from where the last one stopped.
 	for i, claim := range claims {
-		for key := claim.Key; names[i] == ""; key += "'" {
+		for ; names[i] == ""; tries[claim]++ {
+			key := claim.Key
+			if tries[claim] > 0 {
+				key += "'" + strconv.Itoa(tries[claim])
+			}
 			if name := suffixed(claim.Name, key); !taken[name] {
 				names[i], taken[name] = name, true
 			}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -199,37 +198,4 @@ func (a *API) MissingCredentials(tools []skillspec.Summary) []string {
 		}
 	}
 	return missing
-}
-
-// prepared is an operation with its validators compiled.
-type prepared struct {
-	*Operation
-	input, rules, output *schema.Validator // the last two may be nil
-
-	server     *url.URL
-	serverless error // why there is none
-}
-
-func (a *API) prepare(name string) (*prepared, error) {
-	if p, ok := a.prepared.Get(name); ok {
-		return p, nil
-	}
-	operation, err := a.Operation(name)
-	if err != nil {
-		return nil, err
-	}
-	p := &prepared{Operation: operation}
-	p.server, p.serverless = parseServer(cmp.Or(a.options.BaseURL, operation.Server, a.Server))
-	p.input, err = schema.NewValidator(operation.Input)
-	if body := operation.Body; err == nil && body != nil && body.Rules != nil {
-		p.rules, err = schema.NewValidator(body.Rules)
-	}
-	if err == nil && (a.options.OutputSchemas || operation.Tool.OutputSchema != nil) {
-		p.output, err = outputValidator(operation.Answer())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the schema of %s cannot be compiled: %w", name, err)
-	}
-	a.prepared.Add(name, p)
-	return p, nil
 }

@@ -177,9 +177,9 @@ func (a *API) advice(alternatives [][]Requirement) string {
 }
 
 // authorize returns r with the credentials added, and the tokens that were fetched for it.
-func (a *API) authorize(ctx context.Context, r request, requirements []Requirement, server *url.URL) (*request, []string, error) {
+func (a *API) authorize(ctx context.Context, r *request, requirements []Requirement, server *url.URL) (*request, []string, error) {
 	var tokens []string
-	r.header, r.query, r.cookies = r.header.Clone(), slices.Clip(r.query), slices.Clip(r.cookies)
+	r = r.clone()
 	for _, requirement := range requirements {
 		c := a.credentials[requirement.Scheme]
 		if c.inHeader {
@@ -193,17 +193,23 @@ func (a *API) authorize(ctx context.Context, r request, requirements []Requireme
 			}
 			tokens = append(tokens, secret)
 		}
-		switch {
-		case secret == "":
-		case c.In == InQuery:
-			r.addQuery(pair{strictly(c.Key), strictly(secret)}.String())
-		case c.In == InCookie:
-			r.cookies = append(r.cookies, pair{c.Key, secret})
-		case c.In == InHeader:
-			r.header.Set(c.Key, secret)
-		default:
-			r.header.Set("Authorization", c.authorization(secret))
+		if secret != "" {
+			r.addCredential(c.Scheme, secret, strictly(secret), c.authorization(secret))
 		}
 	}
-	return &r, tokens, nil
+	return r, tokens, nil
+}
+
+// addCredential puts a credential in its scheme's place: as it is, escaped for a query, or as an Authorization header.
+func (r *request) addCredential(s Scheme, key, escaped, authorization string) {
+	switch s.In {
+	case InQuery:
+		r.addQuery(pair{strictly(s.Key), escaped}.String())
+	case InCookie:
+		r.cookies = append(r.cookies, pair{s.Key, key})
+	case InHeader:
+		r.header.Set(s.Key, key)
+	default:
+		r.header.Set("Authorization", authorization)
+	}
 }

@@ -1,15 +1,9 @@
 package rest
 
 import (
-	"bytes"
 	"cmp"
-	"mime/multipart"
-	"net/http"
-	"net/textproto"
-	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"golang.org/x/text/encoding"
 
 	"github.com/skillet/skillet/internal/jsontree"
@@ -22,11 +16,17 @@ func (o *prepared) addBody(r *request, arguments jsontree.Node) error {
 		return err
 	}
 	body, mediaType := o.Body, o.Body.MediaType
+	if (body.Encoding == Form || body.Encoding == Multipart) && repeatedNames(value, 0) > maxRepeatedNames {
+		return schema.Refuse(body.Argument, tooManyNames)
+	}
 	switch body.Encoding {
 	case JSON:
 		r.body = value.AppendJSON(nil)
 	case JSONLines:
 		for _, item := range value.Items() {
+			if strings.HasSuffix(Essence(mediaType), "json-seq") { // RFC 7464, section 2.2
+				r.body = append(r.body, '\x1e')
+			}
 			r.body = append(item.AppendJSON(r.body), '\n')
 		}
 	case Text:
@@ -60,15 +60,14 @@ func (o *prepared) bodyValue(arguments jsontree.Node) (jsontree.Node, error) {
 	}
 	var properties jsontree.Map
 	for name, value := range arguments.Members() {
-		if slices.ContainsFunc(o.Parameters, func(f Field) bool { return f.Argument() == name }) {
-			continue
+		switch f := o.byArgument[name]; {
+		case f == nil && o.renamed[name] != "":
+			return jsontree.Node{}, schema.Refuse(name, "must be given as %s", o.renamed[name])
+		case f == nil:
+			properties = properties.Add(name, value)
+		case f.In == "":
+			properties = properties.Add(f.Name, value)
 		}
-		if i := slices.IndexFunc(body.Fields, func(f Field) bool { return f.Renamed == name }); i >= 0 && name != "" {
-			name = body.Fields[i].Name
-		} else if renamed := body.field(name).Renamed; renamed != "" {
-			return jsontree.Node{}, schema.Refuse(name, "must be given as %s", renamed)
-		}
-		properties = properties.Add(name, value)
 	}
 	if len(properties) == 0 && !body.Required {
 		return jsontree.Node{}, nil
@@ -80,126 +79,4 @@ func (o *prepared) bodyValue(arguments jsontree.Node) (jsontree.Node, error) {
 		}
 	}
 	return value, nil
-}
-
-func (b *Body) field(name string) Field {
-	if i := slices.IndexFunc(b.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
-		return b.Fields[i]
-	}
-	return Field{Name: name}
-}
-
-// each yields the items of an array, or any other value once.
-func each(value jsontree.Node) []jsontree.Node {
-	if value.Kind() != jsontree.Array {
-		return []jsontree.Node{value}
-	}
-	var items []jsontree.Node
-	for _, item := range value.Items() {
-		items = append(items, item)
-	}
-	return items
-}
-
-// pieces lists what a property without a style is sent as: an array repeats its
-// name for each item, unless it is declared to be JSON (OpenAPI, Encoding Object).
-func (f *Field) pieces(value jsontree.Node) []jsontree.Node {
-	if EncodingOf(f.MediaType) == JSON && !f.Binary && value.At(0).Kind() != jsontree.Object {
-		return []jsontree.Node{value}
-	}
-	return each(value)
-}
-
-func (b *Body) form(object jsontree.Node) (string, error) {
-	if object.Kind() == jsontree.String { // Its schema asks for text that is encoded already.
-		return object.Text(), nil
-	}
-	var pairs []pair
-	for name, value := range object.Members() {
-		switch f := b.field(name); {
-		case f.Binary:
-			for _, item := range each(value) {
-				content, err := decodeFile(f.Argument(), item, "")
-				if err != nil {
-					return "", err
-				}
-				pairs = append(pairs, pair{strictly(name), strictly(string(content.data))})
-			}
-		case f.Style != "":
-			pairs = append(pairs, f.pairs(value, strictly, f.escaper())...)
-		case EncodingOf(f.MediaType) == JSON:
-			pairs = append(pairs, pair{strictly(name), strictly(value.Compact())})
-		default:
-			for _, item := range each(value) {
-				pairs = append(pairs, pair{strictly(name), strictly(plain(item))})
-			}
-		}
-	}
-	return join(pairs, "&"), nil
-}
-
-// multipart returns the body and its media type, which holds the boundary.
-func (b *Body) multipart(object jsontree.Node) ([]byte, string, error) {
-	var out bytes.Buffer
-	writer := multipart.NewWriter(&out)
-	for name, value := range object.Members() {
-		f := b.field(name)
-		parts, err := f.formParts(value)
-		if err != nil {
-			return nil, "", err
-		}
-		for _, part := range parts {
-			content, _ := writer.CreatePart(part.header()) // A buffer takes all that it is given.
-			_, _ = content.Write(part.data)
-		}
-	}
-	_ = writer.Close()
-	return out.Bytes(), Essence(b.MediaType) + "; boundary=" + writer.Boundary(), nil
-}
-
-type formPart struct {
-	name string
-	file
-}
-
-func (f *Field) formParts(value jsontree.Node) ([]formPart, error) {
-	var parts []formPart
-	if value.Kind() == jsontree.Null {
-		return nil, nil
-	}
-	if !f.Binary && f.Style != "" && (f.Style != openapi3.SerializationForm || !f.Explode || value.Kind() == jsontree.Object) {
-		for _, p := range f.pairs(value, verbatim, verbatim) {
-			parts = append(parts, formPart{p.name, file{data: []byte(p.value)}})
-		}
-		return parts, nil
-	}
-	for _, piece := range f.pieces(value) {
-		content := file{data: []byte(f.content(piece)), mediaType: concrete(f.MediaType)}
-		if f.Binary {
-			var err error
-			if content, err = decodeFile(f.Argument(), piece, f.MediaType); err != nil {
-				return nil, err
-			}
-			ending := cmp.Or(Extension(content.mediaType), Extension(http.DetectContentType(content.data)))
-			content.filename = cmp.Or(content.filename, strings.TrimSuffix(f.Name, "[]")+ending)
-		} else if !piece.IsScalar() && EncodingOf(content.mediaType) != JSON {
-			content.mediaType = "application/json"
-		}
-		parts = append(parts, formPart{f.Name, content})
-	}
-	return parts, nil
-}
-
-// header quotes names as browsers do (HTML, "multipart/form-data encoding algorithm").
-func (p formPart) header() textproto.MIMEHeader {
-	quote := strings.NewReplacer("\n", "%0A", "\r", "%0D", `"`, "%22", `\`, "%5C").Replace
-	disposition := `form-data; name="` + quote(p.name) + `"`
-	if p.filename != "" {
-		disposition += `; filename="` + quote(p.filename) + `"`
-	}
-	header := textproto.MIMEHeader{"Content-Disposition": {disposition}}
-	if p.mediaType != "" {
-		header.Set("Content-Type", p.mediaType)
-	}
-	return header
 }

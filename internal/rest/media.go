@@ -22,14 +22,14 @@ func EncodingOf(mediaType string) Encoding {
 	switch {
 	case syntax == "json" || strings.HasPrefix(syntax, "amz-json"):
 		return JSON
-	case syntax == "ndjson" || syntax == "jsonl" || syntax == "jsonlines":
+	case syntax == "ndjson" || syntax == "jsonl" || syntax == "jsonlines" || syntax == "json-seq":
 		return JSONLines
 	case syntax == "www-form-urlencoded":
 		return Form
 	case kind == "multipart":
 		return Multipart
 	case kind == "text", strings.Contains(strings.ToLower(mediaType), "charset=") && !IsMedia(mediaType),
-		slices.Contains([]string{"xml", "yaml", "toml", "csv", "graphql", "sql", "javascript", "jwt", "json-seq", "sh", "pem-file", "sdp"}, syntax):
+		slices.Contains([]string{"xml", "yaml", "toml", "csv", "graphql", "sql", "javascript", "jwt", "sh", "pem-file", "sdp"}, syntax):
 		return Text
 	}
 	return Binary

@@ -68,7 +68,8 @@ type Field struct {
 
 	In string `json:"in,omitempty"`
 
-	// Style is one of OpenAPI's, or StyleTabDelimited. Without one, the value is written as its MediaType says.
+	// Style is one of OpenAPI's, or StyleTabDelimited. Without one, the value is written as its
+	// MediaType says, and in a form Explode makes that the type of each item of an array.
 	Style         string `json:"style,omitempty"`
 	Explode       bool   `json:"explode,omitempty"`
 	AllowReserved bool   `json:"allowReserved,omitempty"`
@@ -76,6 +77,9 @@ type Field struct {
 
 	// Binary says that the value, or each of its items, is given in base64 and sent as bytes.
 	Binary bool `json:"binary,omitempty"`
+
+	// Form says how the members of a querystring are written.
+	Form *Body `json:"form,omitempty"`
 }
 
 // Argument returns the name under which the caller gives the field.

@@ -1,7 +1,11 @@
 package rest
 
 import (
+	"cmp"
+	"iter"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -19,17 +23,25 @@ type request struct {
 	body    []byte
 }
 
+// clone returns a request that can be added to without changing r.
+func (r *request) clone() *request {
+	return &request{r.path, slices.Clip(r.query), slices.Clip(r.cookies), r.header.Clone(), r.body}
+}
+
 // build turns valid arguments into a request. Its error is a [*schema.Invalid].
 func (o *prepared) build(arguments jsontree.Node) (*request, error) {
 	template, query := SplitPath(o.Path)
 	r := &request{header: http.Header{}}
 	if query != "" {
-		r.query = append(r.query, escape(query, keptInQuery+"&=+"))
+		r.query = append(r.query, escape(query, keptInWholeQuery))
 	}
 	segments := map[string]string{}
 	for i := range o.Parameters {
 		parameter := &o.Parameters[i]
 		value := arguments.Get(parameter.Argument())
+		if parameter.Style != "" && repeatedNames(value, len(parameter.Name)) > maxRepeatedNames || parameter.Form != nil && repeatedNames(value, 0) > maxRepeatedNames {
+			return nil, schema.Refuse(parameter.Argument(), tooManyNames)
+		}
 		if parameter.In == InPath {
 			segments[parameter.Name] = parameter.inline(value)
 			// Label and matrix styles add a prefix, which would hide what the value itself is.
@@ -37,12 +49,15 @@ func (o *prepared) build(arguments jsontree.Node) (*request, error) {
 				return nil, schema.Refuse(parameter.Argument(), `must not be empty, "." or "..", which would address another resource`)
 			}
 		} else if !isUndefined(parameter, value) {
-			if err := r.add(parameter, value); err != nil {
+			if err := r.add(parameter, value, o.fixed); err != nil {
 				return nil, err
 			}
 		}
 	}
-	r.path = expand(template, segments)
+	// Values that are harmless alone can still meet the template's own dots.
+	if r.path = expand(template, segments); hasDotSegment(r.path) && !hasDotSegment(template) {
+		return nil, schema.Refuse("", `must not make "." or ".." a segment of the path, which would address another resource`)
+	}
 	if o.Body == nil {
 		return r, nil
 	}
@@ -65,14 +80,17 @@ func SplitPath(template string) (path, query string) {
 	return path, query
 }
 
-// leavesPath reports whether an escaped path value is empty or holds a dot segment (RFC 3986, section 5.2.4).
-func leavesPath(value string) bool {
-	for segment := range strings.SplitSeq(strings.ReplaceAll(strings.ToLower(value), "%2e", "."), "/") {
+// leavesPath reports whether an escaped path value is empty or holds a dot segment.
+func leavesPath(value string) bool { return strings.Trim(value, "/") == "" || hasDotSegment(value) }
+
+// hasDotSegment reports whether a server may shorten an escaped path (RFC 3986, section 5.2.4).
+func hasDotSegment(path string) bool {
+	for segment := range strings.SplitSeq(strings.ReplaceAll(strings.ToLower(path), "%2e", "."), "/") {
 		if segment == "." || segment == ".." {
 			return true
 		}
 	}
-	return strings.Trim(value, "/") == ""
+	return false
 }
 
 func expand(template string, segments map[string]string) string {
@@ -92,18 +110,21 @@ func expand(template string, segments map[string]string) string {
 	}
 }
 
-func (r *request) add(f *Field, value jsontree.Node) error {
+// add sends a parameter. The members of an object are named by the caller, so they are kept off the fixed places.
+func (r *request) add(f *Field, value jsontree.Node, fixed map[Field]bool) error {
+	const taken = "must not hold %q, which Skillet sends itself"
 	switch f.In {
-	case InQuery:
-		r.addQuery(join(f.pairs(value, strictly, f.escaper()), "&"))
-	case InQueryString:
-		if EncodingOf(f.MediaType) != Form || value.Kind() != jsontree.Object {
-			r.addQuery(strictly(f.content(value)))
-			break
+	case InQuery, InQueryString:
+		query, err := f.query(value)
+		if err != nil {
+			return err
 		}
-		form, err := (&Body{}).form(value)
-		r.addQuery(form)
-		return err
+		for name := range queryNames(query) {
+			if fixed[Field{In: InQuery, Name: name}] {
+				return schema.Refuse(f.Argument(), taken, name)
+			}
+		}
+		r.addQuery(query)
 	case InHeader:
 		text := f.inline(value)
 		if !httpguts.ValidHeaderFieldValue(text) {
@@ -115,10 +136,38 @@ func (r *request) add(f *Field, value jsontree.Node) error {
 			if strings.Contains(cookie.value, ";") || !httpguts.ValidHeaderFieldValue(cookie.value) {
 				return schema.Refuse(f.Argument(), "is sent as a cookie, so it must not hold semicolons or control characters")
 			}
+			if fixed[Field{In: InCookie, Name: cookie.name}] {
+				return schema.Refuse(f.Argument(), taken, cookie.name)
+			}
 			r.cookies = append(r.cookies, cookie)
 		}
 	}
 	return nil
+}
+
+// query writes a query or querystring parameter.
+func (f *Field) query(value jsontree.Node) (string, error) {
+	switch isForm := EncodingOf(f.MediaType) == Form; {
+	case f.In == InQuery:
+		return join(f.pairs(value, strictly, f.escaper()), "&"), nil
+	case isForm && value.Kind() == jsontree.Object:
+		return cmp.Or(f.Form, &Body{}).form(value)
+	case isForm || Essence(f.MediaType) == "text/plain": // The caller writes the query (OpenAPI 3.2, "Extending Support for Querystring Formats").
+		return escape(plain(value), keptInWholeQuery), nil
+	}
+	return strictly(f.content(value)), nil
+}
+
+// queryNames yields the names in a query as any server may read them, some of which part it at semicolons too.
+func queryNames(query string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' }) {
+			escaped, _, _ := strings.Cut(pair, "=")
+			if name, err := url.QueryUnescape(escaped); err == nil && !yield(name) {
+				return
+			}
+		}
+	}
 }
 
 func (r *request) addQuery(text string) {

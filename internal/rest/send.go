@@ -168,7 +168,7 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 func (c *call) attempt(ctx context.Context) (*http.Response, error) {
-	authorized, tokens, err := c.authorize(ctx, *c.request, c.requirements, c.server)
+	authorized, tokens, err := c.authorize(ctx, c.request, c.requirements, c.server)
 	if err != nil {
 		return nil, err
 	}

@@ -14,21 +14,12 @@ import (
 // show writes the request for a person. It is built afresh with a mask in place of
 // each credential, so that none is fetched, and none is too short to be found.
 func (c *call) show(ctx context.Context) (string, error) {
-	masked := *c.request
-	masked.header, masked.query, masked.cookies = masked.header.Clone(), slices.Clip(masked.query), slices.Clip(masked.cookies)
+	masked := c.request.clone()
 	for _, requirement := range c.requirements {
-		switch credential := c.credentials[requirement.Scheme]; credential.In {
-		case InQuery:
-			masked.addQuery(pair{strictly(credential.Key), secret.Masked}.String())
-		case InCookie:
-			masked.cookies = append(masked.cookies, pair{credential.Key, secret.Masked})
-		case InHeader:
-			masked.header.Set(credential.Key, secret.Masked)
-		default:
-			masked.header.Set("Authorization", credential.Prefix+" "+secret.Masked)
-		}
+		scheme := c.credentials[requirement.Scheme].Scheme
+		masked.addCredential(scheme, secret.Masked, secret.Masked, scheme.Prefix+" "+secret.Masked)
 	}
-	request, err := c.newRequest(ctx, &masked)
+	request, err := c.newRequest(ctx, masked)
 	if err != nil {
 		return "", err
 	}

@@ -17,9 +17,11 @@ const (
 
 // The reserved characters that allowReserved lets through. Those that would
 // end the value or change its meaning are encoded even so (OpenAPI 3.1.1, appendix C.3).
+// A semicolon is one: some servers part a query there, and Go's drop the pair.
 const (
-	keptInQuery = ":/?@!$'()*,;%"
-	keptInPath  = ":/@!$&'()*+,;=%"
+	keptInQuery      = ":/?@!$'()*,%"
+	keptInWholeQuery = keptInQuery + "&=+;"
+	keptInPath       = ":/@!$&'()*+,;=%"
 )
 
 // escape percent-encodes all but unreserved characters and those to keep. A
@@ -198,4 +200,25 @@ func bracket(name string, value jsontree.Node, add func(name, text string)) {
 	for i, item := range value.Items() {
 		bracket(strings.TrimSuffix(name, "[]")+"["+strconv.Itoa(i)+"]", item, add)
 	}
+}
+
+// Pairs and parts repeat a name for each value under it, so a small value with a long name could fill memory.
+const (
+	maxRepeatedNames = 64 << 20 // bytes
+	tooManyNames     = "must be smaller: a name is sent again for each value under it, and they come to more than 64 MiB"
+)
+
+// repeatedNames returns about how many bytes of names a value is sent with, if the name above it has prefix bytes.
+func repeatedNames(value jsontree.Node, prefix int) int64 {
+	if value.Len() == 0 {
+		return int64(prefix)
+	}
+	var size int64
+	for name, member := range value.Members() {
+		size += repeatedNames(member, prefix+len(name)+len("[]"))
+	}
+	for _, item := range value.Items() {
+		size += repeatedNames(item, prefix+len("[0]"))
+	}
+	return size
 }
