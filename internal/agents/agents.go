@@ -14,8 +14,8 @@ type Agent struct {
 	// Files are its MCP configs, the preferred one of each scope first.
 	Files []File
 
-	// ProjectSkills and UserSkills are the folders it reads skills from, the preferred one first.
-	ProjectSkills, UserSkills []string
+	// ProjectSkills and UserSkills are the folders that its skills go in, written like a [File.Path].
+	ProjectSkills, UserSkills string
 
 	// Signs are the files and folders, beside its configs, that show it to be in use. They are written like a [File.Path].
 	Signs []string
@@ -169,8 +169,8 @@ func All() []Agent {
 		ID: "claude-code", Title: "Claude Code",
 		Signs:         []string{".claude", "CLAUDE.md", "~/.claude"},
 		Files:         []File{project(".mcp.json", claude), user("~/.claude.json", claude)},
-		ProjectSkills: []string{".claude/skills"},
-		UserSkills:    []string{"~/.claude/skills"},
+		ProjectSkills: ".claude/skills",
+		UserSkills:    "~/.claude/skills",
 	}, {
 		ID: "claude-desktop", Title: "Claude Desktop",
 		Signs: []string{"<app>/Claude"},
@@ -179,26 +179,26 @@ func All() []Agent {
 		ID: "codex", Title: "Codex CLI",
 		Signs:         []string{".codex", "~/.codex"},
 		Files:         []File{project(".codex/config.toml", codex), user("~/.codex/config.toml", codex)},
-		ProjectSkills: []string{".agents/skills", ".codex/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.codex/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "gemini", Title: "Gemini CLI",
 		Signs:         []string{".gemini", "GEMINI.md", "~/.gemini"},
 		Files:         []File{project(".gemini/settings.json", gemini), user("~/.gemini/settings.json", gemini)},
-		ProjectSkills: []string{".agents/skills", ".gemini/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.gemini/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "cursor", Title: "Cursor",
 		Signs:         []string{".cursor", ".cursorrules", "~/.cursor"},
 		Files:         []File{project(".cursor/mcp.json", cursor), user("~/.cursor/mcp.json", cursor)},
-		ProjectSkills: []string{".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.cursor/skills", "~/.claude/skills", "~/.codex/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "vscode", Title: "VS Code",
 		Signs:         []string{".github/copilot-instructions.md", ".github/skills", "<app>/Code/User", "~/.copilot"},
 		Files:         []File{project(".vscode/mcp.json", vscode), user("<app>/Code/User/mcp.json", vscode), user("~/.copilot/mcp-config.json", copilot)},
-		ProjectSkills: []string{".agents/skills", ".github/skills", ".claude/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.copilot/skills", "~/.claude/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "opencode", Title: "opencode",
 		Signs: []string{".opencode", "~/.config/opencode"},
@@ -206,14 +206,14 @@ func All() []Agent {
 			project("opencode.json", opencode), project("opencode.jsonc", opencode),
 			user("~/.config/opencode/opencode.jsonc", opencode), user("~/.config/opencode/opencode.json", opencode),
 		},
-		ProjectSkills: []string{".agents/skills", ".opencode/skills", ".claude/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.config/opencode/skills", "~/.claude/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "windsurf", Title: "Windsurf",
 		Signs:         []string{".windsurf", ".windsurfrules", "~/.codeium/windsurf"},
 		Files:         []File{user("~/.codeium/windsurf/mcp_config.json", windsurf)},
-		ProjectSkills: []string{".windsurf/skills"},
-		UserSkills:    []string{"~/.codeium/windsurf/skills"},
+		ProjectSkills: ".windsurf/skills",
+		UserSkills:    "~/.codeium/windsurf/skills",
 	}, {
 		ID: "cline", Title: "Cline",
 		Signs: []string{".cline", ".clinerules", "~/.cline"},
@@ -221,20 +221,20 @@ func All() []Agent {
 			user("~/.cline/data/settings/cline_mcp_settings.json", cline),
 			user("<app>/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", cline),
 		},
-		ProjectSkills: []string{".agents/skills", ".cline/skills", ".claude/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.cline/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "goose", Title: "Goose",
 		Signs:         []string{".goose", ".goosehints", "~/.config/goose"},
 		Files:         []File{{Scope: User, Path: "~/.config/goose/config.yaml", Windows: "<app>/Block/goose/config/config.yaml", Format: goose}},
-		ProjectSkills: []string{".agents/skills", ".goose/skills", ".claude/skills"},
-		UserSkills:    []string{"~/.agents/skills", "~/.claude/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}, {
 		ID: "zed", Title: "Zed",
 		Signs:         []string{".zed", "~/.config/zed"},
 		Files:         []File{project(".zed/settings.json", zed), {Scope: User, Path: "~/.config/zed/settings.json", Windows: "<app>/Zed/settings.json", Format: zed}},
-		ProjectSkills: []string{".agents/skills"},
-		UserSkills:    []string{"~/.agents/skills"},
+		ProjectSkills: ".agents/skills",
+		UserSkills:    "~/.agents/skills",
 	}}
 }
 

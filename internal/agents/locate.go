@@ -10,45 +10,38 @@ import (
 )
 
 // Location returns where the file is on this platform; a project's is relative to its root.
-func (f File) Location() (string, error) { return f.In("") }
-
-// In is [File.Location] for the project at root.
-func (f File) In(root string) (string, error) {
+func (f File) Location() (string, error) {
 	if runtime.GOOS == "windows" && f.Windows != "" {
-		return locate(f.Windows, root)
+		return locate(f.Windows)
 	}
-	return locate(f.Path, root)
+	return locate(f.Path)
 }
 
 // Config returns the file that a new entry belongs in: the first of the scope that exists, or else the preferred one.
 // It reports false if the agent has none in that scope.
-func (a Agent) Config(scope Scope, root string) (File, bool) {
+func (a Agent) Config(scope Scope) (File, bool) {
 	files := slices.DeleteFunc(slices.Clone(a.Files), func(file File) bool { return file.Scope != scope })
 	if len(files) == 0 {
 		return File{}, false
 	}
-	return files[max(0, slices.IndexFunc(files, func(file File) bool { return exists(file.In(root)) }))], true
+	return files[max(0, slices.IndexFunc(files, func(file File) bool { return exists(file.Location()) }))], true
 }
 
-// SkillsFolder returns where the agent prefers to find skills on this platform, or "" if it reads none from disk.
-func (a Agent) SkillsFolder(scope Scope, root string) (string, error) {
-	folders := a.ProjectSkills
+// SkillsFolder returns where the agent finds skills on this platform, or "" if it reads none from disk.
+func (a Agent) SkillsFolder(scope Scope) (string, error) {
 	if scope == User {
-		folders = a.UserSkills
+		return locate(a.UserSkills)
 	}
-	if len(folders) == 0 {
-		return "", nil
-	}
-	return locate(folders[0], root)
+	return locate(a.ProjectSkills)
 }
 
-// Detect returns the agents that the project at root, or the user, already has.
-func Detect(scope Scope, root string) []Agent {
+// Detect returns the agents that the project in the working folder, or the user, already has.
+func Detect(scope Scope) []Agent {
 	return slices.DeleteFunc(All(), func(agent Agent) bool {
-		if file, ok := agent.Config(scope, root); ok && exists(file.In(root)) {
+		if file, ok := agent.Config(scope); ok && exists(file.Location()) {
 			return false
 		}
-		return !slices.ContainsFunc(agent.Signs, func(sign string) bool { return scopeOf(sign) == scope && exists(locate(sign, root)) })
+		return !slices.ContainsFunc(agent.Signs, func(sign string) bool { return scopeOf(sign) == scope && exists(locate(sign)) })
 	})
 }
 
@@ -59,10 +52,35 @@ func scopeOf(path string) Scope {
 	return Project
 }
 
+// A move says that while a variable is set, an agent looks for the path from at the path to in that folder.
+type move struct{ from, variable, to string }
+
+func moves() []move {
+	all := []move{
+		{"~/.claude.json", "CLAUDE_CONFIG_DIR", ".claude.json"},
+		{"~/.claude", "CLAUDE_CONFIG_DIR", ""},
+		{"~/.codex", "CODEX_HOME", ""},
+		{"~/.gemini", "GEMINI_CLI_HOME", ".gemini"},
+		{"~/.copilot", "COPILOT_HOME", ""},
+		{"~/.cline", "CLINE_DIR", ""},
+		{"~/.config/opencode", "XDG_CONFIG_HOME", "opencode"},
+		{"~/.config/goose", "XDG_CONFIG_HOME", "goose"},
+	}
+	if runtime.GOOS == "linux" {
+		all = append(all, move{"~/.config/zed", "XDG_CONFIG_HOME", "zed"})
+	}
+	return all
+}
+
 // locate turns a path of the table into one of this platform.
-func locate(path, root string) (string, error) {
+func locate(path string) (string, error) {
 	if scopeOf(path) == Project {
-		return filepath.Join(root, path), nil
+		return filepath.FromSlash(path), nil
+	}
+	for _, move := range moves() {
+		if rest, within := strings.CutPrefix(path+"/", move.from+"/"); within && filepath.IsAbs(os.Getenv(move.variable)) {
+			return filepath.Join(os.Getenv(move.variable), move.to, rest), nil
+		}
 	}
 	base, rest, _ := strings.Cut(path, "/")
 	find := os.UserConfigDir

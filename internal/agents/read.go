@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +47,8 @@ func (f Format) Read(document jsontree.Node, root string) ([]Entry, error) {
 			nodes[name] = node
 		}
 	}
-	excluded, allowed := append(at(document, f.Excluded).Texts(), at(project, f.Excluded).Texts()...), at(document, f.Allowed).Texts()
+	excluded, allowed := among(at(document, f.Excluded), at(project, f.Excluded)), among(at(document, f.Allowed))
+	offTools := switchedOff(at(document, f.Switches))
 	inputs := cmp.Or(document.Get("inputs"), document.Pointer("mcp/inputs"))
 	var entries []Entry
 	for _, name := range names {
@@ -59,18 +59,38 @@ func (f Format) Read(document jsontree.Node, root string) ([]Entry, error) {
 		r := reader{Shape: f.Shape, entry: node, translator: translator{notation: f.Variables, root: root, inputs: inputs}}
 		entry := r.read()
 		entry.Name, entry.Line = name, node.Line()
-		entry.Enabled = entry.Enabled && !slices.Contains(excluded, name) && (len(allowed) == 0 || slices.Contains(allowed, name))
-		for pattern, on := range at(document, f.Switches).Members() {
-			if tool, ours := strings.CutPrefix(pattern, name); ours && on.Text() == "false" && (tool == "*" || len(tool) > 1 && tool[0] == '_') {
-				entry.Exclude = append(entry.Exclude, strings.TrimPrefix(tool, "_"))
-			}
-		}
+		entry.Enabled = entry.Enabled && !excluded[name] && (len(allowed) == 0 || allowed[name])
+		entry.Exclude = append(entry.Exclude, offTools[name]...)
 		if r.err != nil {
 			entry.Source, entry.Err = skillspec.Source{}, fmt.Errorf("%s:%d: the server %q: %w", node.File(), node.Line(), name, r.err)
 		}
 		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+func among(lists ...jsontree.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, list := range lists {
+		for _, name := range list.Texts() {
+			names[name] = true
+		}
+	}
+	return names
+}
+
+// switchedOff returns globs of tools by their server. A server's name may end at any underscore.
+func switchedOff(switches jsontree.Node) map[string][]string {
+	const longestName = 256
+	tools := map[string][]string{}
+	for pattern, on := range switches.Members() {
+		for i := range min(len(pattern), longestName) {
+			if rest := pattern[i:]; on.Text() == "false" && (rest == "*" || len(rest) > 1 && rest[0] == '_') {
+				tools[pattern[:i]] = append(tools[pattern[:i]], strings.TrimPrefix(rest, "_"))
+			}
+		}
+	}
+	return tools
 }
 
 // Transport returns the transport that one of the agents' words for it means, or "".
@@ -171,17 +191,6 @@ func (r *reader) local() skillspec.Source {
 	}
 	r.pairs(r.Env, func(name, value string) { set(&source.Env, name, r.text(r.Env, value)) })
 	return source
-}
-
-// seenFrom returns the way to root for a server that runs in dir. Both are given from the working folder.
-func seenFrom(dir, root string) string {
-	if filepath.IsAbs(root) {
-		return root
-	}
-	if relative, err := filepath.Rel(dir, root); err == nil && len(expand.Variables(dir)) == 0 {
-		return relative
-	}
-	return filepath.ToSlash("${PWD}/" + root)
 }
 
 func (r *reader) remote(transport, address string) skillspec.Source {

@@ -74,6 +74,10 @@ func TestVariablesReachAStdioServer(t *testing.T) {
 
 func TestAgentsAreDetectedByScope(t *testing.T) {
 	home, root := t.TempDir(), t.TempDir()
+	t.Chdir(root)
+	for _, move := range moves() {
+		t.Setenv(move.variable, "")
+	}
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "APPDATA"} {
 		t.Setenv(name, home)
 	}
@@ -82,14 +86,14 @@ func TestAgentsAreDetectedByScope(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	project, user := Detect(Project, root), Detect(User, root)
+	project, user := Detect(Project), Detect(User)
 	if len(project) != 2 || project[0].ID != "claude-code" || len(user) != 1 || user[0].ID != "codex" {
 		t.Fatalf("found %v and %v", project, user)
 	}
-	if file, _ := project[1].Config(Project, root); file.Path != "opencode.jsonc" {
+	if file, _ := project[1].Config(Project); file.Path != "opencode.jsonc" {
 		t.Errorf("opencode's config is %s", file.Path)
 	}
-	if folder, err := user[0].SkillsFolder(User, root); folder != filepath.Join(home, ".agents", "skills") {
+	if folder, err := user[0].SkillsFolder(User); folder != filepath.Join(home, ".agents", "skills") {
 		t.Errorf("Codex's skills are in %s, %v", folder, err)
 	}
 }

@@ -168,8 +168,8 @@ func (c *exportCommand) targets(plan *install.Plan, name string) ([]install.Targ
 		if err != nil {
 			return nil, err
 		}
-		if detected = agents.Detect(scope, ""); all {
-			detected = append(detected, agents.Detect(agents.User, "")...)
+		if detected = agents.Detect(scope); all {
+			detected = append(detected, agents.Detect(agents.User)...)
 		}
 		for _, target := range earlier {
 			if detected = append(detected, target.Agent); !c.asGiven {

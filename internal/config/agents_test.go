@@ -188,7 +188,8 @@ func TestBrokenConfigsNameTheLineAndNoValue(t *testing.T) {
 		{"c.toml", "[mcp_servers.a]\n[mcp_servers.a]", "c.toml:2: invalid TOML"},
 		{"c.toml", "[mcp_servers.a]\nk =\u00a01", "c.toml:2: invalid TOML: replace the no-break space"},
 		{"c.toml", "```toml\n[mcp_servers.a]\n```", "c.toml:1: invalid TOML: remove the Markdown fence"},
-		{"skillet.yaml", "servers: [{env: {K: *hunter2}}]", "skillet.yaml: invalid YAML"},
+		{"skillet.yaml", "servers: [{env: {K: *hunter2}}]", "skillet.yaml:1: invalid YAML"},
+		{"c.toml", "[mcp_servers.a]\nk = [{" + strings.Repeat("b.", 100_000) + "c = 1}]", "c.toml:2: " + jsontree.ErrTooDeep.Error()},
 	} {
 		_, err := Parse(test.path, []byte(test.text))
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, test.want) || errors.Is(err, ErrNotConfig) || strings.Contains(got, "hunter2") || strings.Contains(got, "7777") {

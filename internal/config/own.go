@@ -36,7 +36,7 @@ func (f *File) serverKeys(s *Server, kind string) keys {
 		"client_cert": f.path(&s.ClientCert),
 		"client_key":  f.path(&s.ClientKey),
 	}
-	return merged(filterKeys(&s.Filter), s.Supervision.keys(f), s.Trust.keys(f), keys{
+	return merged(filterKeys(&s.Filter), s.Supervision.keys(), s.Trust.keys(), keys{
 		"name":      text(&s.Name),
 		"category":  text(&s.Category),
 		"enabled":   boolean(&s.Enabled),

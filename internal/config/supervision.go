@@ -35,7 +35,7 @@ type Rate struct {
 	Period time.Duration
 }
 
-func (s *Supervision) keys(*File) keys {
+func (s *Supervision) keys() keys {
 	breaker := keys{"failures": wholeNumber(&s.BreakerFailures), "cooldown": duration(&s.BreakerCooldown)}
 	return keys{
 		"concurrency":     wholeNumber(&s.Concurrency),

@@ -9,36 +9,29 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 	"gopkg.in/yaml.v3"
 
+	"github.com/skillet/skillet/internal/configtext"
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/textfile"
 )
 
-var (
-	tomlTable = regexp.MustCompile(`(?m)^[ \t]*(\[[ \t]*)?"?mcp_servers"?[ \t]*[.\]=]`)
-
-	// A password that starts with * is taken for an alias, and the parser would repeat it.
-	aliasName = regexp.MustCompile(`unknown anchor '.*' referenced`)
-)
+var tomlTable = regexp.MustCompile(`(?m)^[ \t]*(\[[ \t]*)?"?mcp_servers"?[ \t]*[.\]=]`)
 
 // parseDocument reads JSON with or without comments, YAML or TOML.
-func parseDocument(path string, text []byte) (jsontree.Node, error) {
+func parseDocument(path string, text []byte) (document jsontree.Node, err error) {
 	if strings.EqualFold(filepath.Ext(path), ".toml") || bytes.Contains(text, []byte("mcp_servers")) && tomlTable.Match(text) {
-		return parseTOML(path, text)
+		document, err = parseTOML(path, text)
+	} else if document, err = configtext.Parse(path, text); err == nil && !isAPI(document) && !json.Valid(text) {
+		document, err = configtext.Parse(path, keepSpelling(text))
 	}
-	document, err := textfile.Parse(path, text, "")
-	switch {
-	case err != nil && aliasName.MatchString(err.Error()):
-		return document, fmt.Errorf("%s: invalid YAML: an alias has no anchor; put quotes around text that starts with *", path)
-	case err != nil || isAPI(document) || json.Valid(text):
-		return document, err
+	if syntax, ok := errors.AsType[*jsontree.SyntaxError](err); ok {
+		err = fmt.Errorf("%s:%d: %w", path, syntax.Line, syntax.Err)
 	}
-	return textfile.Parse(path, keepSpelling(text), "")
+	return document, err
 }
 
 // keepSpelling quotes the numbers and booleans of YAML that JSON would spell
@@ -48,30 +41,36 @@ func keepSpelling(text []byte) []byte {
 	if yaml.Unmarshal(text, &root) != nil {
 		return text
 	}
-	lines := strings.SplitAfter(string(text), "\n")
+	var out []byte
+	rest, line, column := text, 1, 1
 	var visit func(*yaml.Node)
 	visit = func(node *yaml.Node) {
-		for _, child := range slices.Backward(node.Content) { // From the end, so that columns stay true.
+		for _, child := range node.Content {
 			visit(child)
 		}
-		if node.Style != 0 || node.Line > len(lines) || !slices.Contains([]string{"!!int", "!!float", "!!bool"}, node.Tag) || json.Valid([]byte(node.Value)) {
+		if node.Style != 0 || !slices.Contains([]string{"!!int", "!!float", "!!bool"}, node.Tag) || json.Valid([]byte(node.Value)) {
 			return
 		}
-		line := []rune(lines[node.Line-1])
-		column := min(node.Column-1, len(line))
-		if rest, found := strings.CutPrefix(string(line[column:]), node.Value); found {
-			lines[node.Line-1] = string(line[:column]) + `"` + node.Value + `"` + rest
+		for len(rest) > 0 && (line < node.Line || line == node.Line && column < node.Column) {
+			r, size := utf8.DecodeRune(rest)
+			out, rest, column = append(out, rest[:size]...), rest[size:], column+1
+			if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) && (r != '\r' || !bytes.HasPrefix(rest, []byte("\n"))) { // As yaml.v3 counts.
+				line, column = line+1, 1
+			}
+		}
+		if after, found := bytes.CutPrefix(rest, []byte(node.Value)); found {
+			out, rest, column = strconv.AppendQuote(out, node.Value), after, column+len(node.Value)
 		}
 	}
 	visit(&root)
-	return []byte(strings.Join(lines, ""))
+	return append(out, rest...)
 }
 
 // parseTOML gives the servers of Codex, the one agent that uses TOML, in their order and on their lines.
 func parseTOML(path string, text []byte) (jsontree.Node, error) {
-	var values map[string]any
-	if err := toml.Unmarshal(text, &values); err != nil {
-		return jsontree.Node{}, tomlError(path, text, err)
+	values, err := configtext.TOML(text)
+	if err != nil {
+		return jsontree.Node{}, err
 	}
 	const key = "mcp_servers"
 	servers, ok := values[key].(map[string]any)
@@ -82,7 +81,7 @@ func parseTOML(path string, text []byte) (jsontree.Node, error) {
 	}
 	out := jsontree.LineWriter{Out: []byte(`{"` + key + `":{`)}
 	line, counted := 1, 0
-	tomlKeys(text, func(names []string, offset int) {
+	configtext.TOMLKeys(text, func(names []string, offset int) {
 		if len(names) < 2 || names[0] != key || servers[names[1]] == nil {
 			return
 		}
@@ -94,49 +93,4 @@ func parseTOML(path string, text []byte) (jsontree.Node, error) {
 		delete(servers, names[1])
 	})
 	return jsontree.ParseFile(path, append(out.Out, "}}"...))
-}
-
-// quotation matches where the TOML parser's messages start to repeat the input.
-var quotation = regexp.MustCompile(`(: strconv\.| ?["'\x60]).*`)
-
-func tomlError(path string, text []byte, err error) error {
-	cause := quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
-	if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := decoding.Position()
-		path = fmt.Sprintf("%s:%d", path, line)
-		switch {
-		case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
-			cause = "remove the Markdown fence around it"
-		case strings.HasSuffix(cause, "U+00C2") && bytes.ContainsRune(text, '\u00a0'): // The parser names the first byte.
-			cause = "replace the no-break space with a plain one"
-		}
-	}
-	return fmt.Errorf("%s: invalid TOML: %s", path, cause)
-}
-
-// tomlKeys visits the full name of each table and value of a valid text, in order.
-func tomlKeys(text []byte, visit func(names []string, offset int)) {
-	var walk func(names []string, node *unstable.Node) []string
-	walk = func(names []string, node *unstable.Node) []string {
-		offset := 0
-		for key := node.Key(); key.Next(); {
-			names, offset = append(slices.Clip(names), string(key.Node().Data)), int(key.Node().Raw.Offset)
-		}
-		visit(names, offset)
-		if node.Kind == unstable.KeyValue && node.Value().Kind == unstable.InlineTable {
-			for member := node.Value().Children(); member.Next(); {
-				walk(names, member.Node())
-			}
-		}
-		return names
-	}
-	var parser unstable.Parser
-	var table []string
-	for parser.Reset(text); parser.NextExpression(); {
-		if node := parser.Expression(); node.Kind == unstable.KeyValue {
-			walk(table, node)
-		} else {
-			table = walk(nil, node)
-		}
-	}
 }

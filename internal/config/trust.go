@@ -12,7 +12,7 @@ type Trust struct {
 	Read, Write, Destructive selector.List
 }
 
-func (t *Trust) keys(*File) keys {
+func (t *Trust) keys() keys {
 	return keys{
 		"untrusted": boolean(&t.Untrusted),
 		"classes":   keys{"read": selectors(&t.Read), "write": selectors(&t.Write), "destructive": selectors(&t.Destructive)}.read,

@@ -1,31 +1,21 @@
 package configedit
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/skillet/skillet/internal/configtext"
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
-// quotation matches where the parser's messages start to repeat the input, which may be secret.
-var quotation = regexp.MustCompile(`(?s)(: strconv\.| ?["'\x60]).*`)
-
 func parseTOML(text string) (layout, jsontree.Node, error) {
-	values := map[string]any{}
-	if err := toml.Unmarshal([]byte(text), &values); err != nil {
-		line := 1
-		if decoding, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = decoding.Position()
-		}
-		cause := quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
-		return nil, jsontree.Node{}, &jsontree.SyntaxError{Line: line, Err: errors.New("invalid TOML: " + cause)}
+	values, err := configtext.TOML([]byte(text))
+	if err != nil {
+		return nil, jsontree.Node{}, err
 	}
 	l := tomlLayout{text: text}
 	var parser unstable.Parser

@@ -1,26 +1,22 @@
 package configedit
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/skillet/skillet/internal/configtext"
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/textfile"
 )
 
 var (
 	// lineBreak is what yaml.v3 counts lines by.
 	lineBreak     = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
 	yamlDirective = regexp.MustCompile(`(?m)^%YAML 1\.2`)
-	yamlFault     = regexp.MustCompile(`(?s)^\.yaml:(\d*):? (.*)`)
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 )
 
 func parseYAML(text string) (layout, jsontree.Node, error) {
@@ -39,24 +35,11 @@ func parseYAML(text string) (layout, jsontree.Node, error) {
 	if errors.Is(err, io.EOF) {
 		return l, jsontree.Node{}, nil
 	}
-	root, parseErr := textfile.Parse(".yaml", []byte(text), "")
-	if err = cmp.Or(parseErr, err); err != nil {
-		return nil, jsontree.Node{}, yamlError(text, err)
+	root, fault := configtext.Parse(".yaml", []byte(text))
+	if fault == nil && err != nil { // It passed as JSON.
+		fault = &jsontree.SyntaxError{Line: 1, Err: errors.New("invalid YAML")}
 	}
-	return l, root, nil
-}
-
-func yamlError(text string, err error) error {
-	line, cause := 1, err.Error()
-	if parts := yamlFault.FindStringSubmatch(cause); parts != nil {
-		line, _ = strconv.Atoi(cmp.Or(parts[1], "1"))
-		cause = parts[2]
-	}
-	if parts := unknownAnchor.FindStringSubmatch(cause); parts != nil { // The name may be a password that starts with *.
-		before, _, _ := strings.Cut(text, "*"+parts[1])
-		line, cause = 1+strings.Count(before, "\n"), "invalid YAML: an alias has no anchor; put quotes around text that starts with *"
-	}
-	return &jsontree.SyntaxError{Line: line, Err: errors.New(cause)}
+	return l, root, fault
 }
 
 // offset returns where a node starts, its anchor or tag included.

@@ -27,11 +27,11 @@ func (p *Plan) Install(skill *Skill, scope agents.Scope, target Target) error {
 		return err
 	}
 	agent := target.Agent
-	skills, err := agent.SkillsFolder(scope, "")
+	skills, err := agent.SkillsFolder(scope)
 	if err != nil {
 		return err
 	}
-	file, hasConfig := agent.Config(scope, "")
+	file, hasConfig := agent.Config(scope)
 	var lacks []error
 	if target.Skill && skills == "" {
 		other := ", or use --as mcp --scope user"

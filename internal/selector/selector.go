@@ -34,16 +34,16 @@ func Parse(text string) (Selector, error) {
 	case value == "":
 		return s, fmt.Errorf("the selector %q selects nothing; give a name, a glob, or a value after the colon", text)
 	case kind == "name":
-		pattern := glob(value, ".")
-		s.matches = func(tool *skillspec.Summary) bool { return pattern.MatchString(tool.Name) }
+		fits := glob(value, ".")
+		s.matches = func(tool *skillspec.Summary) bool { return fits(tool.Name) }
 	case kind == "tag":
-		pattern := glob(strings.ToLower(value), ".")
+		fits := glob(strings.ToLower(value), ".")
 		s.matches = func(tool *skillspec.Summary) bool {
-			return slices.ContainsFunc(tool.Tags, func(tag string) bool { return pattern.MatchString(strings.ToLower(tag)) })
+			return slices.ContainsFunc(tool.Tags, func(tag string) bool { return fits(strings.ToLower(tag)) })
 		}
 	case kind == "path":
-		pattern := glob(value, "[^/]")
-		s.matches = func(tool *skillspec.Summary) bool { return tool.Method != "" && pattern.MatchString(tool.Path) }
+		fits := glob(value, "[^/]")
+		s.matches = func(tool *skillspec.Summary) bool { return tool.Method != "" && fits(tool.Path) }
 	case kind == "method":
 		methods := strings.Split(strings.ToUpper(value), "|")
 		s.matches = func(tool *skillspec.Summary) bool {
@@ -66,10 +66,13 @@ func Parse(text string) (Selector, error) {
 
 // glob knows *, ** and ?, and takes all else literally, since paths hold braces.
 // One is the class of characters that * and ? stand for. /a/** matches /a itself too.
-func glob(pattern, one string) *regexp.Regexp {
+func glob(pattern, one string) func(string) bool {
+	if !strings.ContainsAny(pattern, "*?") { // A list may name thousands of tools.
+		return func(text string) bool { return text == pattern }
+	}
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
 	wildcards := strings.NewReplacer(`/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, one+"*", `\?`, one)
-	return regexp.MustCompile("^(?s:" + wildcards.Replace(quoted) + ")$")
+	return regexp.MustCompile("^(?s:" + wildcards.Replace(quoted) + ")$").MatchString
 }
 
 // A List picks what any of its selectors does.
