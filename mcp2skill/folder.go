@@ -37,7 +37,10 @@ type FileOptions struct {
 // skill.json and references/. There are at most 512 files, and the same skill gives the same bytes.
 // The folder must be given the name that is returned.
 func Files(skill *skillspec.Skill, options FileOptions) (name string, files []File, err error) {
-	w := &writer{Skill: renamed(skill, cmp.Or(naming.Slug(options.Name), naming.Slug(skill.Name), "tools")), FileOptions: options}
+	w := &writer{
+		Skill: renamed(skill, cmp.Or(naming.Slug(options.Name), draftName(skill))), FileOptions: options,
+		named: naming.Slug(cmp.Or(options.Name, skill.Name)) != naming.Slug(skill.Source.Title),
+	}
 	stored, err := w.MarshalJSON()
 	if err != nil {
 		return "", nil, err
@@ -81,6 +84,7 @@ type writer struct {
 	api       *rest.API         // nil for an MCP server
 	summaries []skillspec.Summary
 	chapters  []*chapter
+	named     bool // by a person, and not after its title
 	indexed   bool // SKILL.md has no room for every group
 }
 

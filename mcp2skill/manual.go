@@ -3,12 +3,10 @@ package mcp2skill
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/textfile"
@@ -19,6 +17,9 @@ const (
 	manualBytes = 11_900 // under 12 KB, however that is counted
 	indexPath   = "references/index.md"
 
+	// listedLines leaves room for the rest within the 500 lines that the specification advises.
+	listedLines = 300
+
 	// manyTools is more than a model should choose among by reading a list.
 	manyTools = 40
 )
@@ -26,88 +27,15 @@ const (
 // manual writes SKILL.md.
 func (w *writer) manual() ([]byte, error) {
 	front, err := textfile.ToYAML(jsontree.From(jsontree.Marshal(jsontree.Map{}.Add("name", w.Skill.Name).Add("description", w.description()))))
-	head := "---\n" + string(front) + "---\n\n# " + w.title() + "\n\n" + quote(w.Skill.Description, 700) + w.variables() + w.usage()
+	head := "---\n" + string(front) + "---\n\n# " + inert(w.title()+"\n\n"+quote(w.Skill.Description, 700)+w.variables()) + w.usage()
 	tail := w.offered()
 	if instructions := quote(w.Instructions, 2000); instructions != "" {
-		tail += "## The server's own notes\n\n" + clip(instructions, 2500)
+		tail += "## The server's own notes\n\n" + clip(inert(instructions), 2500)
 	}
 	return finish(head + w.contents(manualBytes-len(head)-len(tail)) + "\n" + tail), err
 }
 
 func (w *writer) title() string { return cmp.Or(inline(w.Source.Title, 80), w.Skill.Name) }
-
-var (
-	sentenceEnd = regexp.MustCompile(`[.!?。…]\s*$`)
-	wordBreak   = regexp.MustCompile(`([a-z0-9])([A-Z])|[_./-]+`)
-	titleEnds   = regexp.MustCompile(`(?i)^the +|([ -]+(api|mcp|server))+$`)
-	notProse    = regexp.MustCompile("-{3,}|[<>`*#]|&lt;")
-)
-
-func inWords(name string) string {
-	return strings.ToLower(strings.TrimSpace(wordBreak.ReplaceAllString(name, "$1 $2")))
-}
-
-// description says what the skill is for and when to use it. It is all that an agent sees until it picks the skill.
-func (w *writer) description() string {
-	text := cmp.Or(w.FileOptions.Description, w.draftDescription())
-	// Readers of front matter stop at any three hyphens, and Claude refuses tags.
-	return clip(strings.Join(strings.Fields(notProse.ReplaceAllString(plain(text), " ")), " "), 1000)
-}
-
-// draftDescription builds its sentences around the title if that is a name, and quotes one that is a phrase.
-func (w *writer) draftDescription() string {
-	const wordsInAName = 3
-	verb, kind := "Runs the tools of", "MCP server"
-	if w.api != nil {
-		verb, kind = "Calls", "API"
-	}
-	subject, topics := titleEnds.ReplaceAllString(w.title(), ""), w.topics()
-	if len(strings.Fields(subject)) > wordsInAName && w.Skill.Name != naming.Slug(w.Source.Title) {
-		subject = titleEnds.ReplaceAllString(inWords(w.Skill.Name), "")
-	}
-	if len(strings.Fields(subject)) > wordsInAName {
-		return fmt.Sprintf(`%s the %s "%s". %s Use when a task involves %s.`, verb, kind, w.title(), w.purpose(), cmp.Or(topics, "it"))
-	}
-	return fmt.Sprintf("%s the %s %s. %s Use when a task involves %s.", verb, subject, kind, w.purpose(), strings.TrimSuffix(subject+": "+topics, ": "))
-}
-
-// purpose returns the start of the source's own description, as whole sentences where they fit.
-func (w *writer) purpose() string {
-	text := headline(w.Skill.Description)
-	if strings.HasSuffix(text, "…") {
-		paragraph, _, _ := strings.Cut(plain(w.Skill.Description), "\n\n")
-		text = strings.TrimSuffix(clip(strings.Join(strings.Fields(paragraph), " "), 240), " …")
-	}
-	if text != "" && !sentenceEnd.MatchString(text) {
-		text += "."
-	}
-	return text
-}
-
-// topics lists the groups of a large source, and the tools of a small one, in words.
-func (w *writer) topics() string {
-	const room = 500
-	var names []string
-	for _, c := range w.chapters {
-		if len(w.summaries) > 15 && len(w.chapters) > 2 {
-			names = append(names, c.Name)
-			continue
-		}
-		for _, tool := range c.Tools {
-			names = append(names, tool.Name)
-		}
-	}
-	text := ""
-	for _, name := range names {
-		if words := inWords(name); len(text)+len(words) > room {
-			text += " and more"
-			break
-		} else if words != "" {
-			text += ", " + words
-		}
-	}
-	return strings.TrimLeft(text, ", ")
-}
 
 func (w *writer) variables() string {
 	const most = 12
@@ -147,7 +75,7 @@ func (w *writer) showcase() (name, example string) {
 	}
 	for _, tool := range slices.SortedStableFunc(slices.Values(w.chapters[0].Tools), func(a, b *skillspec.Summary) int { return cmp.Compare(cost(a), cost(b)) }) {
 		if d, err := w.detail(tool.Name); err == nil {
-			if example = w.example(d); example != "" && len(example) < 300 && !needsTask(d) {
+			if example = w.example(d); example != "" && len(example) < 300 && inert(example+tool.Name) == example+tool.Name && !needsTask(d) {
 				return tool.Name, example
 			}
 		}
@@ -186,11 +114,11 @@ func (w *writer) contents(room int) string {
 		text += "\n### " + chapterLink(c, "", true) + "\n\n"
 		for _, tool := range c.Tools {
 			if len(text) <= room {
-				text += w.listing(tool)
+				text += inert(listing(tool))
 			}
 		}
 	}
-	if len(text) <= room {
+	if len(text) <= room && strings.Count(text, "\n") <= listedLines {
 		return text
 	}
 	for _, everyPage := range []bool{true, false} {
@@ -204,7 +132,7 @@ func (w *writer) contents(room int) string {
 }
 
 func chapterLink(c *chapter, from string, everyPage bool) string {
-	text := fmt.Sprintf("[%s](%s)", strings.NewReplacer("[", "(", "]", ")", `\`, "/").Replace(c.title()), strings.TrimPrefix(c.paths[0], from))
+	text := fmt.Sprintf("[%s](%s)", strings.NewReplacer("[", "(", "]", ")", `\`, "/").Replace(inert(c.title())), strings.TrimPrefix(c.paths[0], from))
 	if everyPage && len(c.paths) > 1 {
 		text += " " + pageLinks(c.paths, from, 1)
 	}

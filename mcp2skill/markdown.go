@@ -16,9 +16,11 @@ var (
 	layoutTag  = regexp.MustCompile(`(?i)</?(?:p|br|div|span|ul|ol|li|a|b|i|em|strong|code|pre|h\d)(?:\s[^<>]*)?/?>`)
 	otherTag   = regexp.MustCompile(`<([A-Za-z!/?])`)
 	blankLines = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
+	mention    = regexp.MustCompile(`(^|[\s\pZ])@`)
 
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ")
-	linkEnds = strings.NewReplacer("](", `]\(`, "]:", `]\:`)
+	commandMarks = strings.NewReplacer("!`", "! `", "```!", "``` ! ")
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ")
+	linkEnds     = strings.NewReplacer("](", `]\(`, "]:", `]\:`)
 )
 
 // plain keeps the words of links and of HTML layout, and makes any other markup of that kind inert.
@@ -32,6 +34,12 @@ func plain(text string) string {
 		text = blankLines.ReplaceAllString(text, "\n\n")
 	}
 	return strings.TrimSpace(text)
+}
+
+// inert is for SKILL.md, in which Claude Code and others run !`command` and ```! blocks, and attach @file,
+// when they load the skill. They do so within code too.
+func inert(markdown string) string {
+	return mention.ReplaceAllString(commandMarks.Replace(markdown), `$1\@`)
 }
 
 // clip shortens text to about room bytes, at the end of a sentence or a word if it can.

@@ -120,9 +120,9 @@ func (w *writer) page(c *chapter, n int, tools []*skillspec.Summary, entries map
 	if !w.Served {
 		text.WriteString("In each command, `.` stands for the skill's folder, the one that holds SKILL.md.\n\n")
 	}
-	for _, tool := range tools {
-		if len(tools) > 3 {
-			text.WriteString(w.listing(tool))
+	if len(tools) > 3 {
+		for _, tool := range tools {
+			text.WriteString(listing(tool))
 		}
 	}
 	text.WriteString("\n")
@@ -161,7 +161,7 @@ func marks(tool *skillspec.Summary) string {
 }
 
 // listing returns a tool as an item of a list.
-func (w *writer) listing(tool *skillspec.Summary) string {
+func listing(tool *skillspec.Summary) string {
 	return strings.TrimSuffix(fmt.Sprintf("- %s%s: %s", code(tool.Name), marks(tool), headline(tool.Description)), ": ") + "\n"
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillet/skillet/internal/agents"
 	"github.com/skillet/skillet/internal/install"
+	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/provider"
 )
@@ -78,6 +79,8 @@ func (c *exportCommand) settle(command *cobra.Command) error {
 	switch {
 	case given("out") && c.out == "", given("to") && len(c.to) == 0:
 		return usagef("--to and --out cannot be empty")
+	case given("name") && !c.forProvider() && naming.Slug(c.source.Name) == "":
+		return usagef("a skill's --name needs letters from a to z, or digits")
 	case !installs && (given("to") || given("scope")):
 		return usagef("--to and --scope install for agents, so they do not go with --out or --format")
 	case !installs && c.as != "skill" && c.format != "plugin":

@@ -100,9 +100,10 @@ func (c *exportCommand) warnings(ctx context.Context, whole *sourceFlags, set *s
 	lines := slices.DeleteFunc(whole.warnings(ctx, set), func(line string) bool {
 		return strings.Contains(failures, strings.TrimPrefix(line, "warning: "))
 	})
+	all = slices.Clip(all)
 	for _, s := range set.Sources {
 		own, _ := s.Tools(ctx)
-		all = slices.Concat(all, own)
+		all = append(all, own...)
 	}
 	selectors, _ := selector.ParseList(slices.Concat(c.source.include, c.source.exclude)) // They have been checked.
 	for _, idle := range selectors.Idle(all) {
@@ -175,7 +176,7 @@ func (c *exportCommand) convert(command *cobra.Command, s *source.Source, tools 
 	if e.Name, e.Files, err = mcp2skill.Files(skill, mcp2skill.FileOptions{Name: c.source.Name, Description: c.description}); err != nil {
 		return nil, err
 	}
-	if c.source.Name == "" && len(e.Name) > longName && e.Name == naming.Slug(skill.Source.Title) {
+	if c.source.Name == "" && len(e.Name) > longName && skill.Name == naming.Slug(skill.Source.Title) {
 		command.PrintErrf("warning: the name %s comes from the title, and some agents show the model nothing else; give a short one with --name\n", e.Name)
 	}
 	// Even a filter that admits all of today's tools must hold for tomorrow's.

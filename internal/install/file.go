@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/skillet/skillet/internal/textfile"
 )
 
 // A fileChange replaces a file. Nil content is an absent file.
@@ -34,6 +36,8 @@ func (c *fileChange) current() ([]byte, error) {
 		return nil, nil
 	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", c.path)
+	} else if err == nil && info.Size() > textfile.MaxSize {
+		return nil, textfile.Named(c.path, textfile.ErrTooLarge)
 	}
 	return os.ReadFile(c.real)
 }

@@ -84,7 +84,7 @@ func Table() []Limits {
 			Name: "openai-strict", Checked: checked, request: strictChatTools,
 			NamePattern: plainName, MaxName: 64, MaxDescription: 1024, MaxTools: 128, MaxDepth: 10,
 			RefusedAtRoot: openAIRoot, NoLookaround: true, NeedsItems: true, NeedsProperties: true, BareRefs: true,
-			// These two lists have not been checked against the vendor's documents.
+			// From "Supported schemas" in OpenAI's guide to Structured Outputs. It leaves string lengths unclear.
 			Keywords: []string{
 				"type", "title", "description", "enum", "const", "anyOf", "$ref", "$defs",
 				"properties", "required", "additionalProperties", "items", "minItems", "maxItems",

@@ -70,9 +70,19 @@ func glob(pattern, one string) func(string) bool {
 	if !strings.ContainsAny(pattern, "*?") { // A list may name thousands of tools.
 		return func(text string) bool { return text == pattern }
 	}
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
-	wildcards := strings.NewReplacer(`/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, one+"*", `\?`, one)
-	return regexp.MustCompile("^(?s:" + wildcards.Replace(quoted) + ")$").MatchString
+	wildcards := strings.NewReplacer(`\*\*`, `.*`, `\*`, one+"*", `\?`, one)
+	var expression strings.Builder
+	for i, step := range strings.Split(strings.ToValidUTF8(pattern, "?"), "/") {
+		switch written := wildcards.Replace(regexp.QuoteMeta(step)); {
+		case i == 0:
+			expression.WriteString(written)
+		case step == "**":
+			expression.WriteString(`(?:/.*)?`)
+		default:
+			expression.WriteString("/" + written)
+		}
+	}
+	return regexp.MustCompile("^(?s:" + expression.String() + ")$").MatchString
 }
 
 // A List picks what any of its selectors does.

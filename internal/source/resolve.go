@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,17 +16,10 @@ import (
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/definition"
 	"github.com/skillet/skillet/internal/expand"
-	"github.com/skillet/skillet/internal/naming"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/textfile"
 	"github.com/skillet/skillet/openapi2mcp"
 	"github.com/skillet/skillet/skillspec"
-)
-
-// The files of a skill's folder.
-const (
-	DefinitionFile = "skill.json"
-	ManualFile     = "SKILL.md"
 )
 
 // A resolver finds out what kind of source each argument is, and adds it to a set.
@@ -83,7 +75,7 @@ func (r *resolver) resolve(ctx context.Context, location string) error {
 	if at := strings.LastIndexByte(file, '#'); at >= 0 && !exists(file) {
 		file, pick = file[:at], file[at+1:]
 	}
-	if filepath.Base(file) == ManualFile {
+	if strings.EqualFold(filepath.Base(file), ManualFile) {
 		file = filepath.Dir(file)
 	}
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
@@ -119,7 +111,7 @@ func (r *resolver) resolve(ctx context.Context, location string) error {
 	return notAPI
 }
 
-func (r *resolver) addEntry(location string, entry config.Server) {
+func (r *resolver) addEntry(location string, entry config.Server) *Source {
 	s := r.newSource(location, entry)
 	s.load = func(ctx context.Context) (skillspec.Toolset, error) {
 		if entry.Source.Transport == skillspec.OpenAPI {
@@ -128,6 +120,7 @@ func (r *resolver) addEntry(location string, entry config.Server) {
 		return s.connect(ctx)
 	}
 	r.set.Sources = append(r.set.Sources, s)
+	return s
 }
 
 func (r *resolver) addConfig(path, pick string, text []byte) error {
@@ -147,7 +140,7 @@ func (r *resolver) addConfig(path, pick string, text []byte) error {
 	}
 	r.set.Configs, r.set.Prefixed = append(r.set.Configs, file), r.set.Prefixed || pick == ""
 	for _, entry := range entries {
-		r.addEntry(path+"#"+entry.Name, entry)
+		r.addEntry(path+"#"+entry.Name, entry).disabled = !entry.Enabled
 	}
 	return nil
 }
@@ -178,67 +171,6 @@ func (r *resolver) addURL(location string) {
 		}
 		return server, err
 	}
-}
-
-// addFolder adds a skill, or each skill of a folder such as .agents/skills.
-func (r *resolver) addFolder(folder string) error {
-	isSkill := func(folder string) bool {
-		return exists(filepath.Join(folder, DefinitionFile)) || exists(filepath.Join(folder, ManualFile))
-	}
-	skills := []string{folder}
-	if !isSkill(folder) {
-		skills = nil
-		children, _ := os.ReadDir(folder) // One that cannot be read has no skills to give.
-		for _, child := range children {
-			if path := filepath.Join(folder, child.Name()); isSkill(path) {
-				skills = append(skills, path)
-			}
-		}
-		if r.set.Prefixed = true; len(skills) == 0 {
-			return fmt.Errorf("%s is a folder with no %s or %s, in it or one level down", folder, ManualFile, DefinitionFile)
-		}
-	}
-	for _, skill := range skills {
-		file := filepath.Join(skill, DefinitionFile)
-		text, err := textfile.Read(file)
-		if errors.Is(err, os.ErrNotExist) { // It was written by hand.
-			text, err = []byte(`{"tools":[]}`), nil
-		}
-		if err == nil {
-			err = r.addDefinition(file, text)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *resolver) addDefinition(file string, text []byte) error {
-	root, err := textfile.Parse(file, text, "")
-	if err != nil && filepath.Base(file) != DefinitionFile {
-		return definition.ErrNotDefinition
-	} else if err != nil {
-		return err
-	}
-	folder, name := filepath.Dir(file), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	exported := filepath.Base(file) == DefinitionFile && exists(filepath.Join(folder, ManualFile))
-	if absolute, err := filepath.Abs(folder); err == nil && exported {
-		name = filepath.Base(absolute)
-	}
-	d, err := definition.Read(root, cmp.Or(naming.Tool(name), "tools"))
-	if errors.Is(err, definition.ErrNotDefinition) {
-		return textfile.Named(file, err)
-	} else if err != nil {
-		return err
-	}
-	s := r.newSource(file, config.Server{Name: d.Skill.Name, Source: d.Skill.Source, Document: file})
-	if exported {
-		s.Folder, s.shared = folder, true
-	}
-	s.load = func(context.Context) (skillspec.Toolset, error) { return s.loadDefinition(d) }
-	r.set.Sources = append(r.set.Sources, s)
-	return nil
 }
 
 // Remote returns the one remote MCP server that a location names, without reaching it.

@@ -31,6 +31,7 @@ type Source struct {
 	options  *Options
 	lifetime context.Context // ends when its set is closed
 	shared   bool            // only variables that bear its name may supply its credentials
+	disabled bool            // in its config, but picked by name
 	load     func(context.Context) (skillspec.Toolset, error)
 
 	opening chan struct{} // a lock that can be given up on
@@ -173,13 +174,16 @@ func (s *Source) Call(ctx context.Context, name string, arguments json.RawMessag
 	return tools.Call(ctx, name, arguments)
 }
 
-// Findings returns what was dropped or repaired in reading the source, if it is open.
-func (s *Source) Findings() []skillspec.Finding {
-	reporter, ok := skillspec.As[interface{ Findings() []skillspec.Finding }](s.Unwrap())
-	if !ok {
-		return nil
+// Findings returns what was dropped or repaired in reading the source, if it is open, and whether it is disabled.
+func (s *Source) Findings() (findings []skillspec.Finding) {
+	if reporter, ok := skillspec.As[interface{ Findings() []skillspec.Finding }](s.Unwrap()); ok {
+		findings = slices.Clone(reporter.Findings())
 	}
-	findings := slices.Clone(reporter.Findings())
+	if s.disabled {
+		findings = append(findings, skillspec.Finding{
+			Rule: "server-disabled", Severity: skillspec.Warning, Message: s.Location + " is disabled in its config, and is used only because you named it",
+		})
+	}
 	for i := range findings {
 		findings[i].Source = s.About().Name
 	}
