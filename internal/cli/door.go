@@ -19,6 +19,7 @@ import (
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/door"
 	"github.com/skillet/skillet/internal/expand"
+	"github.com/skillet/skillet/internal/mcpserver"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/redisstore"
 	"github.com/skillet/skillet/internal/rest"
@@ -143,6 +144,7 @@ type entrance struct {
 	*sharedState
 	Listener *door.Listener // nil for stdio; its URL is the one to print
 	options  door.Options
+	warn     func(line string)
 }
 
 // doorHandlers are what an entrance leads to. MCP and Guard are required.
@@ -154,7 +156,7 @@ func (f *doorFlags) open(command *cobra.Command, address string, configs []*conf
 	if err != nil {
 		return nil, err
 	}
-	e := &entrance{sharedState: shared}
+	e := &entrance{sharedState: shared, warn: func(line string) { command.PrintErrln("warning:", printable(line)) }}
 	if address != "" {
 		err = f.listen(command.Context(), e, address, configs, sources)
 	} else if flags := f.given; !reflect.DeepEqual(flags, config.Door{Store: flags.Store}) {
@@ -172,8 +174,8 @@ func (f *doorFlags) listen(ctx context.Context, e *entrance, address string, con
 	switch err = cmp.Or(err, expandAll(&settings.OIDC.Issuer, &settings.OIDC.Audience, &settings.TLSCert, &settings.TLSKey)); {
 	case err != nil:
 		return err
-	case settings.MaxBodyBytes < 0 || settings.MaxBodyBytes > 64<<20:
-		return usagef("--max-body-bytes must be between 1 and %d", 64<<20)
+	case settings.MaxBodyBytes < 0 || settings.MaxBodyBytes > mcpserver.MaxMessageBytes:
+		return usagef("--max-body-bytes must be between 1 and %d", mcpserver.MaxMessageBytes)
 	case settings.TLSKey != "" && settings.TLSCert == "":
 		return usagef("--tls-key needs --tls-cert")
 	}

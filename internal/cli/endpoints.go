@@ -45,7 +45,7 @@ type endpoints struct {
 // use readies the endpoints for a door, before any is made.
 func (e *endpoints) use(door *entrance, counter supervise.Limiter) {
 	e.results.Store = cmp.Or[results.Store](door.Store, &results.Files{})
-	e.options = []mcpserver.Option{mcpserver.WithStateKey(door.StateKey), mcpserver.WithSingleUse(func(id string) bool {
+	e.options = []mcpserver.Option{mcpserver.WithWarnings(door.warn), mcpserver.WithStateKey(door.StateKey), mcpserver.WithSingleUse(func(id string) bool {
 		wait, err := counter.Allow(context.Background(), "state:"+id, 1/(2*exchange.InputPatience).Seconds(), 1)
 		return wait == 0 && err == nil
 	})}

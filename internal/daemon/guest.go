@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillet/skillet/skillspec"
@@ -21,6 +22,8 @@ type guest struct {
 
 	mu   sync.Mutex
 	held map[*server]bool // more than one only after a restart
+
+	served atomic.Bool // a call, a read or a prompt has succeeded
 }
 
 func (g *guest) handle(ctx context.Context, r *request) (*reply, error) {
@@ -41,6 +44,9 @@ func (g *guest) handle(ctx context.Context, r *request) (*reply, error) {
 		g.target, g.idle = r.Target, r.Idle
 	}
 	answer, err := g.forward(ctx, r)
+	if err == nil && !answer.IsError && (r.Op == opCall || r.Op == opReadResource || r.Op == opGetPrompt) {
+		g.served.Store(true)
+	}
 	if err != nil && d.life.Err() != nil {
 		err = &skillspec.UnreachableError{Err: errStopped}
 	}
@@ -104,9 +110,13 @@ func (g *guest) hold(s *server) {
 	g.held[s] = true
 }
 
-// leave follows the last of the guest's requests.
+// leave follows the last of the guest's requests. One that got nothing done may have been misled
+// by a list that has changed without a notice, so the next gets new ones.
 func (g *guest) leave() {
 	for s := range g.held {
+		if lists, kept := s.session.(interface{ ExpireLists() }); kept && !g.served.Load() {
+			lists.ExpireLists()
+		}
 		g.daemon.pool.release(s)
 	}
 }

@@ -6,14 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"net"
 	"net/http"
-	"regexp"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -132,7 +128,10 @@ func (d *door) pass(w http.ResponseWriter, r *http.Request) (refused *refusal) {
 	if err != nil {
 		return forbidden("the token's profile is not one of this server's")
 	}
-	origin := exchange.Origin{Caller: who.name, Traceparent: traceparent(r)}
+	origin := exchange.Origin{Caller: who.name}
+	if given := r.Header.Get("Traceparent"); exchange.IsTraceparent(given) {
+		origin.Traceparent = given
+	}
 	if origin.Forward, refused = forwarded(d.Forwards, r.Header, token); refused != nil {
 		return refused
 	}
@@ -197,47 +196,4 @@ func (d *door) checkSize(r *http.Request) *refusal {
 		return &refusal{status: http.StatusRequestEntityTooLarge, reason: fmt.Sprintf("a message may hold at most %d bytes", d.MaxBody)}
 	}
 	return nil
-}
-
-// traceSyntax is that of W3C Trace Context, section 3.2.
-var traceSyntax = regexp.MustCompile(`^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
-
-func traceparent(r *http.Request) string {
-	return traceSyntax.FindString(r.Header.Get("Traceparent"))
-}
-
-// A refusal is why a request stays outside.
-type refusal struct {
-	status int
-	code   string // of RFC 6750, section 3.1
-	reason string
-	wait   time.Duration
-}
-
-// refuse answers with a JSON-RPC error, which is what a client shows its user.
-func (d *door) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) {
-	header, reason := w.Header(), refused.reason
-	if refused.status == http.StatusUnauthorized || refused.code != "" {
-		challenge := `Bearer realm="skillet"`
-		if refused.code != "" {
-			challenge += fmt.Sprintf(", error=%q, error_description=%q", refused.code, reason)
-		}
-		if d.Issuer != nil {
-			challenge += d.Issuer.challenge(r)
-		}
-		header.Set("WWW-Authenticate", challenge)
-	}
-	if refused.wait > 0 {
-		seconds := strconv.Itoa(int(math.Ceil(refused.wait.Seconds())))
-		header.Set("Retry-After", seconds)
-		reason += "; try again in " + seconds + " s"
-	}
-	if header.Get("Access-Control-Allow-Origin") != "" {
-		header.Add("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
-	}
-	header.Set("Content-Type", "application/json")
-	w.WriteHeader(refused.status)
-	_ = json.NewEncoder(w).Encode(mcp.JSONRPCError{ // Nobody is left to tell.
-		JSONRPC: mcp.JSONRPC_VERSION, Error: mcp.JSONRPCErrorDetails{Code: mcp.INVALID_REQUEST, Message: reason},
-	})
 }

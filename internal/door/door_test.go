@@ -15,6 +15,9 @@ import (
 
 	"github.com/skillet/skillet/internal/door"
 	"github.com/skillet/skillet/internal/exchange"
+	"github.com/skillet/skillet/internal/mcpclient"
+	"github.com/skillet/skillet/internal/mcpserver"
+	"github.com/skillet/skillet/internal/mcptest"
 	"github.com/skillet/skillet/internal/supervise"
 )
 
@@ -253,4 +256,22 @@ func TestForwardingStaysWithItsSource(t *testing.T) {
 			t.Errorf("for %q, %s: got %q, want %q", c.source, c.url, got, c.want)
 		}
 	}
+}
+
+func TestRefusedForwardIsTheCallersToCorrect(t *testing.T) {
+	t.Parallel()
+	host := httptest.NewServer(mcptest.NewHandler(mcptest.Options{Token: "sesame"}))
+	defer host.Close()
+	session, err := mcpclient.Connect(t.Context(), mcpclient.Server{Transport: "http", URL: host.URL + "/mcp", Header: http.Header{"Authorization": {"Bearer sesame"}}},
+		mcpclient.Options{Transport: door.Forwarding(http.DefaultTransport, "", host.URL)})
+	must(t, err)
+	defer session.Close()
+	origin, _ := open(t, door.Options{Forwards: []door.Forward{{From: "X-Own", To: "Authorization"}}}, door.Handlers{
+		MCP: func(string) (http.Handler, error) {
+			return mcpserver.New(session).Handler(mcpserver.HTTPOptions{}), nil
+		},
+	})
+	const call = `[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"count"}}]`
+	ask(t, origin+"/mcp", "", call, "X-Own", "wrong").is(t, 200, `/mcp: the server refused the credential that was forwarded from your request (HTTP 401 Unauthorized)"}],"isError":true`)
+	ask(t, origin+"/mcp", "", call, "X-Own", "sesame").is(t, 200, `"text":"1"`)
 }

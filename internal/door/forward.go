@@ -99,7 +99,12 @@ func (f *forwarding) RoundTrip(r *http.Request) (*http.Response, error) {
 	if token := own.Get("Authorization"); token != "" && !strings.Contains(token, " ") {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
-	return f.base.RoundTrip(r)
+	response, err := f.base.RoundTrip(r)
+	if err == nil && (response.StatusCode == http.StatusUnauthorized || strings.Contains(response.Header.Get("WWW-Authenticate"), "insufficient_scope")) {
+		response.Body.Close() // The usual advice, to log in here, would not help this caller.
+		return nil, fmt.Errorf("%w (HTTP %s)", exchange.ErrForwardRefused, response.Status)
+	}
+	return response, err
 }
 
 // stayedHome reports whether r, and each request whose redirect led to it, is for the server's origin.

@@ -51,11 +51,3 @@ func (d *door) identify(r *http.Request, token string) (identity, *refusal) {
 		return err == nil
 	})
 }
-
-func invalidToken(reason string) *refusal {
-	return &refusal{status: http.StatusUnauthorized, code: "invalid_token", reason: reason}
-}
-
-func forbidden(reason string) *refusal {
-	return &refusal{status: http.StatusForbidden, reason: reason}
-}

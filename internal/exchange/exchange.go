@@ -5,7 +5,6 @@ package exchange
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 
@@ -83,29 +82,3 @@ func Open(ctx context.Context) (context.Context, *Exchange) {
 
 // With returns a context for the call that e belongs to, whatever call ctx was for.
 func With(ctx context.Context, e *Exchange) context.Context { return context.WithValue(ctx, key{}, e) }
-
-// ErrInputPending is what Ask gives when the question goes out as the call's result. The
-// call must end with this error; the caller makes it again with the answer, which Ask then gives.
-var ErrInputPending = errors.New("the caller has been asked for input")
-
-// ErrCannotAsk is what Ask gives when the client lacks the capability.
-var ErrCannotAsk = errors.New("the client cannot be asked for input")
-
-// An Origin is what the door has learnt of an HTTP request. Each call in the request starts its exchange from it.
-type Origin struct {
-	Caller, Traceparent string
-	Forward             map[string]http.Header
-}
-
-type originKey struct{}
-
-// WithOrigin returns a request's context with its origin.
-func WithOrigin(ctx context.Context, origin Origin) context.Context {
-	return context.WithValue(ctx, originKey{}, origin)
-}
-
-// OriginOf returns the zero Origin for a request that came through no door.
-func OriginOf(ctx context.Context) Origin {
-	origin, _ := ctx.Value(originKey{}).(Origin)
-	return origin
-}

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"errors"
 	"time"
 
 	"github.com/skillet/skillet/internal/jsontree"
@@ -8,6 +9,13 @@ import (
 
 // InputPatience is how long a caller may take to make a call again with the input that it was asked for.
 const InputPatience = 10 * time.Minute
+
+// ErrInputPending is what Ask gives when the question goes out as the call's result. The
+// call must end with this error; the caller makes it again with the answer, which Ask then gives.
+var ErrInputPending = errors.New("the caller has been asked for input")
+
+// ErrCannotAsk is what Ask gives when the client lacks the capability.
+var ErrCannotAsk = errors.New("the client cannot be asked for input")
 
 // A Round is one of the attempts at a call whose caller takes questions as its result, as in 2026-07-28.
 // It is for whoever sends the call to a server, since that part must go on and not start again.

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/skillet/skillet/internal/derived"
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/paramheader"
 	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -51,7 +51,8 @@ func faultOf(tool *skillspec.Tool) error {
 	} else if _, dangling := errors.AsType[*jsonschema.JSONPointerNotFoundError](err); dangling {
 		return fmt.Errorf("its input schema is not valid: %w", err)
 	}
-	return mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: tool.InputSchema})
+	_, err = paramheader.Read(tool.InputSchema)
+	return err
 }
 
 type vetting struct {

@@ -51,10 +51,8 @@ func (s *Session) routingHeader(ctx context.Context, p *peer, c *call) http.Head
 	if !s.mirrorsArguments(p, c.method) {
 		return header
 	}
-	if tool := s.knownTool(ctx, params.Get("name").Text()); tool != nil && tool.mirrored {
-		for name, value := range mcp.GenerateParamHeaders(&mcp.Tool{RawInputSchema: tool.InputSchema}, c.params) {
-			header.Set(name, value)
-		}
+	if tool := s.knownTool(ctx, params.Get("name").Text()); tool != nil {
+		tool.mirrored.Set(header, params.Get("arguments"))
 	}
 	return header
 }

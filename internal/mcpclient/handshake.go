@@ -24,6 +24,7 @@ type peer struct {
 	version      string
 	about        skillspec.About
 	capabilities jsontree.Node
+	runsTasks    bool
 
 	// meta goes into the _meta of every request. It is nil before 2026-07-28.
 	meta jsontree.Map
@@ -168,6 +169,7 @@ func (s *Session) initialize(ctx context.Context) (*peer, error) {
 func (p *peer) describe(result jsontree.Node) {
 	info := cmp.Or(result.Get("_meta").Get(mcp.MetaKeyServerInfo), result.Get("serverInfo"))
 	p.capabilities = result.Get("capabilities")
+	p.runsTasks = !p.modern() && p.capabilities.Pointer("/tasks/requests/tools/call").Exists()
 	p.about = skillspec.About{
 		Name:         naming.Slug(info.Get("name").Text()),
 		Title:        cmp.Or(info.Get("title").Text(), info.Get("name").Text()),
@@ -184,9 +186,9 @@ func (s *Session) renew(ctx context.Context, expired *peer) error {
 	if s.peer.Load() != expired {
 		return nil
 	}
-	if err := s.negotiate(ctx, false); err != nil {
+	if err := s.negotiate(forEveryCaller(ctx), false); err != nil {
 		return err
 	}
-	s.changed(&s.tools, &s.resources, &s.templates, &s.prompts)
+	s.changed(s.lists()...)
 	return nil
 }

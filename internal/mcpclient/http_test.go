@@ -2,12 +2,16 @@ package mcpclient_test
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/skillet/skillet/internal/exchange"
+	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/mcpclient"
 	"github.com/skillet/skillet/internal/mcptest"
 	"github.com/skillet/skillet/skillspec"
@@ -71,4 +75,38 @@ func TestServerThatIsNotThere(t *testing.T) {
 	_, err = posting.Call(t.Context(), "count", nil)
 	wantUnreachable(t, err, host.URL)
 	equal(t, strings.Contains(err.Error(), "sesame"), false)
+}
+
+func TestRefusalsAdviseWhatHelps(t *testing.T) {
+	server := hosted(t, mcptest.NewHandler(mcptest.Options{Token: "sesame"}), "/mcp")
+	server.Header = http.Header{"Authorization": {"Bearer wrong"}}
+	_, err := mcpclient.Connect(t.Context(), server, mcpclient.Options{})
+	wantUnreachable(t, err, "refused the Authorization header")
+
+	_, err = mcpclient.Connect(t.Context(), hosted(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="files:read files:write"`)
+		w.WriteHeader(http.StatusForbidden)
+	}), "/mcp"), mcpclient.Options{})
+	wantUnreachable(t, err, "--scope", `scope="files:read files:write"`)
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestWhatCallersShareIsMadeWithNoCallersCredential(t *testing.T) {
+	for _, era := range []string{modern, legacy} {
+		handler, forwarded := mcptest.NewHandler(mcptest.Options{Era: era}), map[string]bool{}
+		s := connect(t, hosted(t, handler, "/mcp"), mcpclient.Options{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodPost && exchange.From(r.Context()).Forward != nil {
+				body, _ := r.GetBody()
+				message, _ := io.ReadAll(body)
+				forwarded[jsontree.From(message).Get("method").Text()] = true
+			}
+			return http.DefaultTransport.RoundTrip(r)
+		})})
+		handler.ExpireSessions()
+		call(exchange.With(t.Context(), &exchange.Exchange{Forward: map[string]http.Header{}}), t, s, "count", "")
+		equal(t, fmt.Sprint(forwarded), "map[tools/call:true]")
+	}
 }

@@ -50,6 +50,24 @@ type snapshot struct {
 
 func (l *list) doubt() { l.notices.Add(1) }
 
+// expire has the list fetched on its next use, as if its time had run out.
+func (l *list) expire() {
+	if known := l.latest.Load(); known != nil {
+		expired := *known
+		expired.expires = time.Time{}
+		l.latest.CompareAndSwap(known, &expired)
+	}
+}
+
+// ExpireLists is for a caller who suspects that the server's lists have changed without a notice.
+func (s *Session) ExpireLists() {
+	for _, l := range s.lists() {
+		l.expire()
+	}
+}
+
+func (s *Session) lists() []*list { return []*list{&s.tools, &s.resources, &s.templates, &s.prompts} }
+
 func (l *list) fresh() *snapshot {
 	if known := l.latest.Load(); known != nil && known.notices == l.notices.Load() && time.Now().Before(known.expires) {
 		return known
@@ -81,7 +99,7 @@ func (s *Session) current(ctx context.Context, l *list) (*snapshot, error) {
 	}
 
 	next := &snapshot{notices: l.notices.Load()}
-	entries, ttl, err := s.fetch(ctx, l)
+	entries, ttl, err := s.fetch(forEveryCaller(ctx), l)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +109,7 @@ func (s *Session) current(ctx context.Context, l *list) (*snapshot, error) {
 	if same {
 		next.entries, next.catalog = previous.entries, previous.catalog
 	} else if l == &s.tools {
-		next.catalog = newCatalog(entries)
+		next.catalog = newCatalog(entries, s.mirrorsArguments(s.peer.Load(), "tools/call"))
 	}
 	l.latest.Store(next)
 	if !same && previous != nil && previous.notices == next.notices {

@@ -61,7 +61,11 @@ func (s *Session) notice(method string, params jsontree.Node, during *call) {
 				c.exchange.Progress(params.AppendJSON(nil))
 			}
 		}
+	case "notifications/tasks/status": // No caller knows of the task.
 	case "notifications/cancelled":
+		if c := s.callOf(params.Get("requestId").Text()); c != nil && c.method == "subscriptions/listen" { // The server has ended it.
+			c.deliver(jsontree.From([]byte(emptyAnswer(c.id))))
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if cancel := s.questions[params.Get("requestId").Raw()]; cancel != nil {
@@ -74,7 +78,7 @@ func (s *Session) notice(method string, params jsontree.Node, during *call) {
 	case "notifications/prompts/list_changed":
 		s.changed(&s.prompts)
 	case "notifications/subscriptions/acknowledged": // Changes before this went unannounced.
-		for _, l := range []*list{&s.tools, &s.resources, &s.templates, &s.prompts} {
+		for _, l := range s.lists() {
 			if l.latest.Load() != nil {
 				l.doubt()
 			}
@@ -132,7 +136,7 @@ func (s *Session) question(id jsontree.Node, method string, params jsontree.Node
 	go func() {
 		defer cancel()
 		defer context.AfterFunc(s.life, cancel)()
-		result, err := s.input(ctx, method, params)
+		result, err := s.inputFor(ctx, method, params)
 		s.mu.Lock()
 		delete(s.questions, id.Raw())
 		if during != nil {

@@ -65,121 +65,6 @@ func (c *call) notify(method string, params json.RawMessage) {
 	}
 }
 
-// Call runs a tool, whether or not the server lists it.
-func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessage) (*skillspec.Result, error) {
-	object, err := parseObject("arguments", arguments)
-	if err != nil {
-		return skillspec.ErrorResult("%v", err), nil
-	}
-	answer, err := s.request(ctx, "tools/call", jsontree.Map{}.Add("name", name).Add("arguments", object))
-	if err != nil {
-		return nil, err
-	}
-	result := &skillspec.Result{Content: []skillspec.Content{}, IsError: answer.Get("isError").True()}
-	content := answer.Get("content")
-	for _, block := range content.Items() {
-		result.Content = append(result.Content, contentOf(block))
-	}
-	if kind := content.Kind(); kind == jsontree.String || kind == jsontree.Object {
-		result.Content = append(result.Content, contentOf(content))
-	}
-	if structured := answer.Get("structuredContent"); structured.Exists() {
-		result.Structured = structured.AppendJSON(nil)
-	}
-	if meta := ownMeta(answer); meta != nil {
-		result.Meta = meta.AppendJSON(nil)
-	}
-	return result, nil
-}
-
-// contentOf reads a block. Anything else that stands in its place is kept as text.
-func contentOf(block jsontree.Node) skillspec.Content {
-	var content skillspec.Content
-	if block.Kind() == jsontree.String {
-		return skillspec.Text(block.Text())
-	}
-	if content.UnmarshalJSON([]byte(block.Raw())) != nil {
-		return skillspec.Text(block.Compact())
-	}
-	return content
-}
-
-// ReadResource returns MCP's ReadResourceResult.
-func (s *Session) ReadResource(ctx context.Context, uri string) (json.RawMessage, error) {
-	return withoutEnvelope(s.request(ctx, "resources/read", jsontree.Map{}.Add("uri", uri)))
-}
-
-// GetPrompt returns MCP's GetPromptResult.
-func (s *Session) GetPrompt(ctx context.Context, name string, arguments map[string]string) (json.RawMessage, error) {
-	if arguments == nil {
-		arguments = map[string]string{}
-	}
-	return withoutEnvelope(s.request(ctx, "prompts/get", jsontree.Map{}.Add("name", name).Add("arguments", arguments)))
-}
-
-// Request sends any other request, and returns its result. Those that 2026-07-28 has dropped (ping,
-// logging/setLevel, resources/subscribe and unsubscribe) are put to such a server in its own terms.
-// Callers share the server: a subscription lasts until each has ended it, and the log level only falls.
-func (s *Session) Request(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	object, err := parseObject("params", params)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case method == "ping" && s.peer.Load().modern():
-		_, err = s.request(ctx, "server/discover", nil)
-	case method == "logging/setLevel":
-		err = s.admitLogs(ctx, exchange.Level(object.Get("level").Text()))
-	case method == "resources/subscribe":
-		err = s.watch(ctx, object.Get("uri").Text())
-	case method == "resources/unsubscribe":
-		err = s.unwatch(ctx, object.Get("uri").Text())
-	default:
-		return withoutEnvelope(s.request(ctx, method, jsontree.MapOf(object)))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.RawMessage("{}"), nil
-}
-
-func parseObject(what string, text json.RawMessage) (jsontree.Node, error) {
-	if len(text) == 0 || string(text) == "null" {
-		return jsontree.ParseString("{}")
-	}
-	object, err := jsontree.Parse(text)
-	if err != nil {
-		return object, fmt.Errorf("the %s are not valid JSON: %w", what, err)
-	}
-	if object.Kind() != jsontree.Object {
-		return object, fmt.Errorf("the %s must be a JSON object", what)
-	}
-	return object, nil
-}
-
-// withoutEnvelope drops the members of a result that concern only this connection.
-func withoutEnvelope(result jsontree.Node, err error) (json.RawMessage, error) {
-	if err != nil {
-		return nil, err
-	}
-	members := jsontree.MapOf(result).Delete("resultType", "ttlMs", "cacheScope")
-	if meta := ownMeta(result); meta != nil {
-		return members.Set("_meta", meta).AppendJSON(nil), nil
-	}
-	return members.Delete("_meta").AppendJSON(nil), nil
-}
-
-// ownMeta returns the _meta of a result or of params, less the protocol's keys, or nil if that leaves none.
-func ownMeta(object jsontree.Node) jsontree.Map {
-	var meta jsontree.Map
-	for name, value := range object.Get("_meta").Members() {
-		if !strings.HasPrefix(name, "io.modelcontextprotocol/") {
-			meta = meta.Add(name, value)
-		}
-	}
-	return meta
-}
-
 // request sees a request through to its final result, or to the end of its caller's round.
 func (s *Session) request(ctx context.Context, method string, params jsontree.Map) (jsontree.Node, error) {
 	if caller := exchange.From(ctx); takesInput(method) {
@@ -200,14 +85,18 @@ func (s *Session) persist(ctx context.Context, method string, params jsontree.Ma
 		p := s.peer.Load()
 		result, err := s.roundTrip(ctx, p, method, sent)
 		var refused *skillspec.ServerError
-		switch {
+		switch kind := result.Get("resultType").Text(); {
 		case !retried && errors.Is(err, errExpired):
 			retried, err = true, s.renew(ctx, p)
 		case !retried && s.mirrorsArguments(p, method) && errors.As(err, &refused) && refused.Code == mcp.HEADER_MISMATCH:
 			s.tools.doubt() // The tool's x-mcp-header annotations may have changed.
 			retried, err = true, nil
-		case result.Get("resultType").Text() == "input_required":
+		case kind == "input_required":
 			sent, err = s.withInput(ctx, method, params, result)
+		case kind != "" && kind != "complete" && p.modern():
+			err = unusable(fmt.Sprintf("the server's result has the unknown type %.64q", kind))
+		case p.runsTasks && method == "tools/call" && result.Get("task").Get("taskId").Exists() && result.Get("content").Len() == 0:
+			return s.awaitTask(ctx, p, result.Get("task").Get("taskId"))
 		default:
 			return result, err
 		}
@@ -274,7 +163,11 @@ func (s *Session) finish(c *call) {
 func (s *Session) resultOf(answer jsontree.Node) (jsontree.Node, error) {
 	failure := answer.Get("error")
 	if !failure.Exists() || failure.Kind() == jsontree.Null {
-		return answer.Get("result"), nil
+		result := answer.Get("result")
+		if kind := result.Kind(); kind != jsontree.Object && kind != jsontree.Null { // Servers written by hand say null for nothing.
+			return jsontree.Node{}, unusable(fmt.Sprintf("the server's answer has neither a result object nor an error: %.300s", s.secrets.Mask(answer.Compact())))
+		}
+		return result, nil
 	}
 	refusal := &skillspec.ServerError{Code: mcp.INTERNAL_ERROR, Message: failure.Get("message").Text()}
 	if code, err := strconv.Atoi(failure.Get("code").Text()); err == nil {
@@ -290,17 +183,29 @@ func (s *Session) resultOf(answer jsontree.Node) (jsontree.Node, error) {
 	return jsontree.Node{}, refusal
 }
 
+// unusable is the error for an answer that breaks the protocol. The server is there, so it is no UnreachableError.
+func unusable(why string) error {
+	return &skillspec.ServerError{Code: mcp.INTERNAL_ERROR, Message: why}
+}
+
 // cancel tells the server that nobody waits for a call any more. In 2026-07-28 over HTTP, closing its stream has said so.
 func (s *Session) cancel(p *peer, c *call) {
-	if c.greets() || p.modern() && s.transport == skillspec.HTTP {
+	if c.greets() || c.method == "tasks/cancel" || p.modern() && s.transport == skillspec.HTTP {
 		return
 	}
+	s.withdraw(func(ctx context.Context) {
+		_ = s.notify(ctx, "notifications/cancelled", jsontree.Map{}.Add("requestId", c.id).Add("reason", c.ctx.Err().Error()))
+	})
+}
+
+// withdraw sends a cancellation in the background. Close waits a moment for it.
+func (s *Session) withdraw(send func(context.Context)) {
 	s.cancelling.RLock()
 	go func() {
 		defer s.cancelling.RUnlock()
 		ctx, stop := context.WithTimeout(s.life, 2*time.Second)
 		defer stop()
-		_ = s.notify(ctx, "notifications/cancelled", jsontree.Map{}.Add("requestId", c.id).Add("reason", c.ctx.Err().Error()))
+		send(ctx)
 	}()
 }
 

@@ -26,7 +26,7 @@ const maxMessageBytes = 64 << 20
 
 var (
 	// ErrUnauthorized is the cause of a [skillspec.UnreachableError] for HTTP status 401.
-	ErrUnauthorized = errors.New("the server wants credentials (HTTP 401): run `skillet login` for it, or pass --header")
+	ErrUnauthorized = errors.New("HTTP 401")
 
 	errClosed   = errors.New("the connection to the server was closed")
 	errTooLarge = fmt.Errorf("the server sent a message of more than %d MiB", maxMessageBytes>>20)
@@ -140,7 +140,7 @@ type attempt struct {
 	guess bool // nobody said that the server has this transport
 }
 
-func open(ctx context.Context, server Server, options Options, how attempt) (*Session, error) {
+func newSession(server Server, options Options) *Session {
 	s := &Session{
 		options: options, transport: server.Transport, secrets: secret.Set{}.With(server.Secrets...),
 		calls: map[int64]*call{}, questions: map[string]context.CancelFunc{}, rootsAsked: make(chan struct{}, 1),
@@ -151,7 +151,11 @@ func open(ctx context.Context, server Server, options Options, how attempt) (*Se
 		prompts:   newList("prompts/list", "prompts", "prompts"),
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())
+	return s
+}
 
+func open(ctx context.Context, server Server, options Options, how attempt) (*Session, error) {
+	s := newSession(server, options)
 	var err error
 	if server.Transport == skillspec.Stdio {
 		err = s.spawn(server)

@@ -56,6 +56,10 @@ func TestErrors(t *testing.T) {
 		equal(t, shown(s.Describe(ctx, "ecko")), `error: there is no tool "ecko"; the nearest are echo`)
 		equal(t, call(ctx, t, s, "echo", "[]"), "the arguments must be a JSON object")
 		equal(t, strings.Contains(shown(s.Call(ctx, "raw", raw(`{"structuredContent":{"mean":NaN}}`))), "cannot be read as JSON"), true)
+		equal(t, strings.Contains(shown(s.Call(ctx, "raw", raw(`"lost"`))), "neither a result object nor an error"), true)
+		if s.ProtocolVersion() == modern {
+			equal(t, shown(s.Call(ctx, "raw", raw(`{"resultType":"later"}`))), `error: the server's result has the unknown type "later" (code -32603)`)
+		}
 
 		equal(t, s.Err(), nil)
 		s.Close()

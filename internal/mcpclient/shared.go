@@ -17,6 +17,11 @@ import (
 
 // This file keeps what a server holds once for a connection, though many callers share it: the log level and subscriptions.
 
+// forEveryCaller is the context of a request whose outcome all callers share, and so must not carry one caller's credential.
+func forEveryCaller(ctx context.Context) context.Context {
+	return exchange.With(ctx, &exchange.Exchange{Traceparent: exchange.From(ctx).Traceparent})
+}
+
 // admitLogs has a legacy server send messages of level. It never makes the server
 // quieter, since another caller may want more. From 2026-07-28 each request states its own.
 func (s *Session) admitLogs(ctx context.Context, level exchange.Level) error {
@@ -29,7 +34,7 @@ func (s *Session) admitLogs(ctx context.Context, level exchange.Level) error {
 	if p.level.Admits(level) {
 		return nil
 	}
-	_, err := s.roundTrip(ctx, p, "logging/setLevel", jsontree.Map{}.Add("level", string(level)))
+	_, err := s.roundTrip(forEveryCaller(ctx), p, "logging/setLevel", jsontree.Map{}.Add("level", string(level)))
 	if err == nil {
 		p.level = level
 	}

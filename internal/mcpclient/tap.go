@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -33,7 +33,8 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 	if f != nil {
 		during = f.call
 	}
-	response, err := t.next.RoundTrip(t.withHeader(request, during))
+	request = t.withHeader(request, during)
+	response, err := t.next.RoundTrip(request)
 	if err != nil || response.StatusCode/100 == 3 || request.Method == http.MethodDelete {
 		return response, err
 	}
@@ -98,14 +99,20 @@ func originOf(address *url.URL) [3]string {
 	return [3]string{address.Scheme, strings.ToLower(address.Hostname()), cmp.Or(address.Port(), usual)}
 }
 
+var wantedScope = regexp.MustCompile(`\bscope="[ !#-~]*"`)
+
 // refusal turns an error status into an error, except where mcp-go has something to do about it.
 func (t *tap) refusal(request *http.Request, response *http.Response, during *call) (*http.Response, error) {
 	body, _ := readBody(response) // The status is news enough.
 	response.Body = http.NoBody
-	status := response.StatusCode
+	status, challenge := response.StatusCode, response.Header.Get("WWW-Authenticate")
 	switch inSession := request.Header.Get(mcp.HeaderSessionID) != ""; {
+	case status == http.StatusUnauthorized && request.Header.Get("Authorization") != "": // It outranks a login.
+		return nil, fmt.Errorf("the server refused the Authorization header that is set for it (%w): correct it, or remove it and run `skillet login`", ErrUnauthorized)
 	case status == http.StatusUnauthorized:
-		return nil, ErrUnauthorized
+		return nil, fmt.Errorf("the server wants credentials (%w): run `skillet login` for it, or pass --header", ErrUnauthorized)
+	case status == http.StatusForbidden && strings.Contains(challenge, "insufficient_scope"):
+		return nil, fmt.Errorf("the server answered insufficient_scope (HTTP 403): run `skillet login` with the missing --scope; it wants %.300s", cmp.Or(wantedScope.FindString(challenge), "one that it does not name"))
 	case request.Method == http.MethodGet && t.session.transport == skillspec.HTTP:
 		return response, nil
 	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session"))):
@@ -132,70 +139,3 @@ func readBody(response *http.Response) ([]byte, error) {
 }
 
 func emptyAnswer(id int64) string { return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"result":{}}`, id) }
-
-// An eventStream takes the messages out of server-sent events. The other fields stay, for mcp-go to resume by.
-type eventStream struct {
-	io.Closer
-	session *Session
-	during  *call
-	lines   *bufio.Reader
-
-	event string
-	data  []string
-	size  int
-
-	out bytes.Buffer
-	err error
-}
-
-func (e *eventStream) Read(p []byte) (int, error) {
-	for e.out.Len() == 0 {
-		if e.err != nil {
-			return 0, e.err
-		}
-		line, err := readLine(e.lines)
-		if e.err = err; line != "" {
-			e.field(line)
-		}
-		if line == "" && err == nil || errors.Is(e.err, io.EOF) && e.data != nil {
-			e.dispatch()
-		}
-	}
-	return e.out.Read(p)
-}
-
-func (e *eventStream) field(line string) {
-	name, value, _ := strings.Cut(strings.TrimPrefix(line, "\uFEFF"), ":")
-	switch value = strings.TrimPrefix(value, " "); name {
-	case "data":
-		if e.data, e.size = append(e.data, value), e.size+len(value)+1; e.size > maxMessageBytes+1 {
-			e.err = errTooLarge
-		}
-	case "event":
-		e.event = value
-	case "id", "retry":
-		fmt.Fprintf(&e.out, "%s: %s\n", name, value)
-	}
-}
-
-func (e *eventStream) dispatch() {
-	event, data := e.event, strings.Join(e.data, "\n")
-	e.event, e.data, e.size = "", nil, 0
-	switch {
-	case event == "endpoint" && e.session.transport == skillspec.HTTP:
-		e.err = errors.New("the server speaks legacy SSE")
-	case event == "endpoint":
-		fmt.Fprintf(&e.out, "event: endpoint\ndata: %s\n", data)
-	case data != "" && (event == "" || event == "message"):
-		var answered int64
-		if message, err := jsontree.ParseString(data); err != nil {
-			answered = e.session.failUnreadable(data, err)
-		} else {
-			answered = e.session.receive(message, e.during)
-		}
-		if answered != 0 {
-			fmt.Fprintf(&e.out, "data: %s\n", emptyAnswer(answered))
-		}
-	}
-	e.out.WriteByte('\n')
-}

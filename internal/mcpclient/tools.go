@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/paramheader"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -18,17 +20,23 @@ type catalog struct {
 
 type listedTool struct {
 	skillspec.Tool
-	mirrored bool // some of its arguments may be repeated in HTTP headers
+	mirrored  paramheader.Bindings
+	needsTask bool
 }
 
-func newCatalog(entries []json.RawMessage) *catalog {
+// newCatalog reads x-mcp-header only where the transport mirrors arguments, and there must drop a tool that has it wrong.
+func newCatalog(entries []json.RawMessage, mirrors bool) *catalog {
 	c := &catalog{summaries: make([]skillspec.Summary, 0, len(entries)), byName: make(map[string]*listedTool, len(entries))}
 	for i, entry := range entries {
-		tool := &listedTool{mirrored: bytes.Contains(entry, []byte("x-mcp-header"))}
-		switch err := tool.UnmarshalJSON(entry); {
+		tool := &listedTool{needsTask: bytes.Contains(entry, []byte("taskSupport")) && jsontree.From(entry).Pointer("/execution/taskSupport").Text() == "required"}
+		err := tool.UnmarshalJSON(entry)
+		if err == nil && mirrors {
+			tool.mirrored, err = paramheader.Read(tool.InputSchema)
+		}
+		switch {
 		case err != nil:
 			c.findings = append(c.findings, skillspec.Finding{
-				Rule: "tool-malformed", Severity: skillspec.Error,
+				Rule: "tool-malformed", Severity: skillspec.Error, Tool: tool.Name,
 				Message: fmt.Sprintf("entry %d of the list of tools was dropped: %v", i+1, err),
 			})
 		case c.byName[tool.Name] != nil:
@@ -52,8 +60,11 @@ func (s *Session) Tools(ctx context.Context) ([]skillspec.Summary, error) {
 	return known.catalog.summaries, nil
 }
 
-// Describe returns one tool as the server lists it.
+// Describe returns one tool as the server lists it. A kept list is not trusted to say that there is no such tool.
 func (s *Session) Describe(ctx context.Context, name string) (*skillspec.Tool, error) {
+	if kept := s.tools.fresh(); kept != nil && kept.catalog.byName[name] == nil {
+		s.tools.expire()
+	}
 	known, err := s.current(ctx, &s.tools)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -25,11 +26,25 @@ func redirectToStandIn(_ context.Context, _ any, request *mcp.CallToolRequest) {
 
 func (s *Server) callTool(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	x := incomingOf(ctx)
-	var failure *protocolError
+	failure := s.checkParamHeaders(ctx, x)
+	if failure != nil {
+		return nil, server.NewHandlerError(failure)
+	}
 	if x.payload, failure = s.call(ctx, x, protocolVersion(ctx), sessionIDOf(ctx)); failure != nil {
 		return nil, server.NewHandlerError(failure)
 	}
 	return &mcp.CallToolResult{}, nil
+}
+
+// checkParamHeaders holds a call's Mcp-Param headers to its arguments, since a proxy may have acted on them.
+func (s *Server) checkParamHeaders(ctx context.Context, x *incoming) *protocolError {
+	if x.header == nil {
+		return nil
+	}
+	if err := s.list.Load().bindingsOf(ctx, s.tools, x.params.Get("name").Text()).Check(x.header, x.params); err != nil {
+		return errorf(mcp.HEADER_MISMATCH, "%.300v", err)
+	}
+	return nil
 }
 
 // isPlainCall reports whether x is a well-formed call that leaves its version to the
@@ -65,8 +80,10 @@ func (s *Server) call(ctx context.Context, x *incoming, version, sessionID strin
 
 	work := func(ctx context.Context) (*payload, error) {
 		result, err := s.tools.Call(ctx, x.params.Get("name").Text(), arguments)
-		if gone, ok := errors.AsType[*skillspec.UnreachableError](err); ok {
-			// A model can wait or turn to another tool, but only if it is told, and clients show it only results.
+		// A model can wait or turn to another tool, but only if it is told, and clients show it only results.
+		if errors.Is(err, exchange.ErrForwardRefused) {
+			result = skillspec.ErrorResult("%v", err)
+		} else if gone, ok := errors.AsType[*skillspec.UnreachableError](err); ok {
 			result = skillspec.ErrorResult("The server behind this tool is not answering: %v", gone)
 		} else if err != nil {
 			return nil, err
@@ -77,7 +94,7 @@ func (s *Server) call(ctx context.Context, x *incoming, version, sessionID strin
 	if unknown, ok := errors.AsType[*skillspec.UnknownToolError](err); ok {
 		return nil, errorf(mcp.INVALID_PARAMS, "%v", unknown)
 	} else if err != nil {
-		return nil, protocolErrorOf(err)
+		return nil, protocolErrorOf(err).in(version)
 	}
 	return body, nil
 }

@@ -26,7 +26,8 @@ type connection struct {
 
 	writing sync.Mutex
 	write   func(encoded) error
-	broken  error         // why writing failed
+	broken  error // why writing failed
+	closed  bool
 	aside   func(encoded) // send, or nil where only one message can be written
 
 	mu       sync.Mutex
@@ -79,7 +80,7 @@ func (c *connection) receive(message jsontree.Node, origin exchange.Origin) bool
 	c.mu.Unlock()
 
 	var answer func() encoded
-	if message.Kind() == jsontree.Array && message.Len() > 0 {
+	if message.Kind() == jsontree.Array {
 		answer = c.acceptBatch(message, origin)
 	} else {
 		answer = c.accept(message, origin)
@@ -119,6 +120,7 @@ func (c *connection) close() error {
 	c.hangUp()
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	c.closed = true
 	return c.broken
 }
 
@@ -128,19 +130,19 @@ func (c *connection) accept(message jsontree.Node, origin exchange.Origin) func(
 	x := newIncoming(message, origin)
 	x.aside, x.silenced = c.aside, c.receiving.Done()
 	var answer encoded
-	switch {
+	switch fault, batched := x.fault(), message != message.Root(); {
 	case x.isResponse():
 		c.server.takeResponse(c.session.id, x)
-	case x.id.Exists() && x.id.Kind() != jsontree.String && x.id.Kind() != jsontree.Number:
-		answer = errorf(mcp.INVALID_REQUEST, "an id must be a string or a number").response(jsontree.Node{})
-	case x.method == "":
-		answer = errorf(mcp.INVALID_REQUEST, "a request must be a JSON object with a method").response(x.id)
+	case fault != nil:
+		answer = fault.response(x.id)
+	case batched && mcp.IsModernProtocol(x.statedVersion().Text()): // It would escape the checks of its headers.
+		answer = errorf(mcp.INVALID_REQUEST, "protocol version %.32s has no batches", x.statedVersion().Text()).response(x.id)
 	case x.method == mcp.MethodNotificationCancelled && !x.id.Exists():
 		c.withdraw(keyOf(x.params.Get("requestId")))
 	case x.method == mcp.MethodInitialize || !x.id.Exists():
 		// The handshake fixes the version of the requests piped after it, and is answered before them.
 		answer = c.handle(c.ctx, c.session, x)
-		if batched := message != message.Root(); !batched {
+		if !batched {
 			c.send(answer)
 			answer = nil
 		}
@@ -182,6 +184,9 @@ func (c *connection) acceptRequest(x *incoming) func() encoded {
 
 // acceptBatch runs the requests of a batch side by side, and answers with one array.
 func (c *connection) acceptBatch(batch jsontree.Node, origin exchange.Origin) func() encoded {
+	if fault := batchFault(batch); fault != nil {
+		return func() encoded { return fault.response(jsontree.Node{}) }
+	}
 	answers := make([]encoded, batch.Len())
 	var running sync.WaitGroup
 	for i, message := range batch.Items() {
@@ -263,7 +268,7 @@ func (c *connection) send(message encoded) {
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	if c.ctx.Err() != nil {
+	if c.closed || c.ctx.Err() != nil && !isCutShort(c.ctx) {
 		return
 	}
 	c.server.traceSent(message)

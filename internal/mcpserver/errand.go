@@ -1,21 +1,19 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"regexp"
+	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
 )
-
-// traceparentForm is that of W3C Trace Context, 3.2.2. A later version may add fields.
-var traceparentForm = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-[!-~]{1,200})?$`)
 
 // An errand is a request on its way through the toolset, which may have things to tell or ask the client before it ends.
 type errand struct {
@@ -33,15 +31,13 @@ func (s *Server) newErrand(x *incoming, version, sessionID string) *errand {
 	e := &errand{server: s, request: x, sessionID: sessionID, modern: mcp.IsModernProtocol(version)}
 	e.Caller, e.Forward, e.Traceparent, e.RequestID = x.origin.Caller, x.origin.Forward, x.origin.Traceparent, x.id.Text()
 	meta := x.params.Get("_meta")
-	if given := meta.Get("traceparent"); given.Exists() && traceparentForm.MatchString(given.Text()) {
-		e.Traceparent = given.Text()
+	if given := meta.Get("traceparent").Text(); exchange.IsTraceparent(given) {
+		e.Traceparent = given
 	}
 	if e.modern {
 		// There are no sessions, and a client is known only by what it shows.
 		e.Capabilities = meta.Get(mcp.MetaKeyClientCapabilities)
-		if level := exchange.Level(meta.Get(mcp.MetaKeyLogLevel).Text()); level.IsValid() {
-			e.LogLevel = level
-		}
+		e.LogLevel = exchange.Level(meta.Get(mcp.MetaKeyLogLevel).Text())
 	} else {
 		if e.Caller == "" && sessionID != "" { // A caller is logged, and the id itself is the key to its session.
 			digest := sha256.Sum256([]byte(sessionID))
@@ -68,7 +64,16 @@ func (s *Server) errandOf(ctx context.Context) *errand {
 // run does the work of tools/call, prompts/get or resources/read: the requests that may need input.
 func (e *errand) run(ctx context.Context, work func(context.Context) (*payload, error)) (*payload, error) {
 	defer e.outbox.close()
-	ctx = exchange.With(ctx, &e.Exchange)
+	body, err := e.attempt(exchange.With(ctx, &e.Exchange), work)
+	if x := e.request; isCutShort(ctx) {
+		x.cutShort = true
+		e.server.warn(fmt.Sprintf("%s %.128q was still running at the end of the drain, and was cancelled", x.method, cmp.Or(x.params.Get("name"), x.params.Get("uri")).Text()))
+		return nil, errCutShort
+	}
+	return body, err
+}
+
+func (e *errand) attempt(ctx context.Context, work func(context.Context) (*payload, error)) (*payload, error) {
 	if !e.modern {
 		e.Ask = e.askAndWait
 		return work(ctx)

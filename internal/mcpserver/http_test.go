@@ -62,6 +62,9 @@ func TestRefusalsSayWhy(t *testing.T) {
 		{"/message?sessionId=old", "{}", "", http.StatusNotFound, "no such session"},
 		{"/mcp", "{", "", http.StatusBadRequest, "not valid JSON"},
 		{"/mcp", "[{}]", legacy, http.StatusBadRequest, "has no batches"},
+		{"/mcp", "[{}]", "1999", http.StatusBadRequest, "has no batches"},
+		{"/mcp", request(legacy, 1, "ping"), legacy, http.StatusBadRequest, "Mcp-Session-Id is missing"},
+		{"/mcp", request(legacy, "null", "ping"), legacy, http.StatusBadRequest, "an id must be"},
 		{"/mcp", call(modern, 1, "echo", "{}"), modern, http.StatusBadRequest, "Mcp-Method"},
 	} {
 		answer := fetch(t.Context(), http.MethodPost, url+test.path, test.body, "MCP-Protocol-Version", test.version)
@@ -140,5 +143,73 @@ func TestServeDrainsCallsAndClosesStreams(t *testing.T) {
 	sse.expectEnd()
 	if err := await(t, served, "the server to stop"); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestCallsThatOutlastTheDrainAreAnswered(t *testing.T) {
+	box, warnings := newToolbox(), make(chan string, 10)
+	server := mcpserver.New(box, mcpserver.WithWarnings(func(line string) { warnings <- line }))
+	ctx, stop := context.WithCancel(t.Context())
+	listener := must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))
+	go mcpserver.ServeWithPatience(ctx, listener, server.Handler(mcpserver.HTTPOptions{}), 0) //nolint:errcheck // It fails only with its listener.
+	url := "http://" + listener.Addr().String()
+
+	peers := map[*peer]string{streamablePeer(t, url, modern): modern, streamablePeer(t, url, legacy): legacy, ssePeer(t, url): legacy}
+	for p, version := range peers {
+		p.ask(greeting(version))
+		p.send(call(version, 2, "wait", "{}"))
+		await(t, box.started, "the call")
+	}
+	stop()
+	for p := range peers {
+		expect(t, p.next(), "/id", "2", "/error/message", `"the server stopped before the request had ended; it may have been carried out, wholly or in part"`)
+		if line := await(t, warnings, "a warning"); !strings.HasPrefix(line, `tools/call "wait" was still running`) {
+			t.Errorf("the warning is %q", line)
+		}
+	}
+}
+
+func TestParamHeadersMustAgreeWithArguments(t *testing.T) {
+	box := newToolbox()
+	box.tools[1].InputSchema = []byte(`{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}`)
+	server := mcpserver.New(box)
+	url := loopback(t, server)
+	try := func(arguments, header string, status int, code string) {
+		t.Helper()
+		answer := fetch(t.Context(), http.MethodPost, url+"/mcp", call(modern, 1, "echo", arguments),
+			"MCP-Protocol-Version", modern, "Mcp-Method", "tools/call", "Mcp-Name", "echo", "mcp-param-region", header)
+		expect(t, (&peer{t: t, messages: answer.messages}).next(), "/id", "1", "/error/code", code)
+		if answer.status != status {
+			t.Errorf("%s with %q got status %d", arguments, header, answer.status)
+		}
+	}
+	try(`{"region":"eu"}`, "eu", http.StatusOK, "")
+	try(`{}`, "", http.StatusOK, "")
+	try(`{"region":"eu"}`, "us", http.StatusBadRequest, "-32020")
+	try(`{"region":"eu"}`, "", http.StatusBadRequest, "-32020")
+	try(`null`, "eu", http.StatusBadRequest, "-32020")
+
+	batch := fetch(t.Context(), http.MethodPost, url+"/mcp", "["+call(modern, 1, "echo", `{"region":"eu"}`)+"]")
+	expect(t, (&peer{t: t, messages: batch.messages}).next(), "/0/error/code", "-32600")
+	old, _ := connect(t, server, "streamable", legacy)
+	expect(t, old.ask(call(legacy, 1, "echo", `{"region":"eu"}`)), "/error", "")
+
+	box.mu.Lock()
+	box.tools[1].InputSchema = nil
+	box.mu.Unlock()
+	server.ToolsChanged()
+	try(`{"region":"eu"}`, "", http.StatusOK, "")
+}
+
+func TestDeletedSessionIsGone(t *testing.T) {
+	url := loopback(t, mcpserver.New(newToolbox()))
+	session := post(t.Context(), url, legacy, "", greeting(legacy)).header.Get("Mcp-Session-Id")
+	for _, step := range []struct {
+		method string
+		status int
+	}{{http.MethodPost, 200}, {http.MethodDelete, 200}, {http.MethodPost, 404}, {http.MethodGet, 404}} {
+		if got := fetch(t.Context(), step.method, url+"/mcp", request(legacy, 1, "ping"), "Mcp-Session-Id", session).status; got != step.status {
+			t.Errorf("%s got status %d, want %d", step.method, got, step.status)
+		}
 	}
 }

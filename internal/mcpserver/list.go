@@ -9,12 +9,15 @@ import (
 	"fmt"
 	"runtime"
 	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/paramheader"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -74,6 +77,8 @@ type listedTool struct{ modern, legacy []byte }
 type toolList struct {
 	turn  chan struct{} // a lock that a cancelled request can stop waiting for
 	tools []listedTool
+
+	bindings sync.Map // name of a tool that has been called → paramheader.Bindings
 }
 
 func newToolList() *toolList { return &toolList{turn: make(chan struct{}, 1)} }
@@ -90,6 +95,20 @@ func (l *toolList) get(ctx context.Context, tools skillspec.Toolset) ([]listedTo
 		l.tools, err = describeAll(ctx, tools)
 	}
 	return l.tools, err
+}
+
+// bindingsOf gives none for a tool that is unknown, or whose annotations are invalid.
+func (l *toolList) bindingsOf(ctx context.Context, tools skillspec.Toolset, name string) paramheader.Bindings {
+	if known, ok := l.bindings.Load(name); ok {
+		return known.(paramheader.Bindings)
+	}
+	tool, err := recovered(func() (*skillspec.Tool, error) { return tools.Describe(ctx, name) })
+	if err != nil {
+		return nil // The call says why.
+	}
+	bindings, _ := paramheader.Read(tool.InputSchema)
+	l.bindings.Store(strings.Clone(name), bindings) // The name is a part of its message, which may be large.
+	return bindings
 }
 
 // describeAll encodes every tool, on all processors.
@@ -143,10 +162,13 @@ func describe(ctx context.Context, tools skillspec.Toolset, name string) (listed
 
 func encodeTool(tool *skillspec.Tool) ([]byte, error) {
 	data, err := tool.MarshalJSON()
-	if err != nil || bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') < 0 {
+	if err != nil || bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') < 0 && !bytes.Contains(data, []byte("taskSupport")) {
 		return data, err
 	}
 	// A schema written over several lines would end the message early.
 	definition, err := jsontree.Parse(data)
+	if definition.Get("execution").Get("taskSupport").Text() == "required" { // That is between us and its server. Clients would not call it.
+		return jsontree.MapOf(definition).Delete("execution").AppendJSON(nil), err
+	}
 	return definition.AppendJSON(nil), err
 }

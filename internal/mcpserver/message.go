@@ -3,29 +3,30 @@ package mcpserver
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
+	"net/http"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/skillspec"
 )
 
-// maxMessageBytes bounds a line of stdio and the body of an HTTP request.
-const maxMessageBytes = 64 << 20
+// MaxMessageBytes bounds a line of stdio and the body of an HTTP request.
+const MaxMessageBytes = 64 << 20
+
+// maxBatch bounds the messages of a batch, each of which gets a goroutine and an answer.
+const maxBatch = 1000
 
 // An incoming is one message from a client, and the parts of its answer that bypass mcp-go.
 type incoming struct {
 	message jsontree.Node
-	id      jsontree.Node // absent from a notification
+	id      jsontree.Node // absent from a notification, and unless it is a string or a number
 	method  mcp.MCPMethod
 	params  jsontree.Node
 	origin  exchange.Origin
+	header  http.Header // set for Streamable HTTP of 2026-07-28, whose headers repeat parts of the message
 
 	aside    func(encoded)   // sends a message ahead of the answer; nil where there is no way to
 	silenced <-chan struct{} // closed when no more will be read from the client
@@ -33,6 +34,8 @@ type incoming struct {
 	// A handler sets one of these to amend the response that mcp-go makes.
 	payload *payload
 	failure *protocolError
+
+	cutShort bool // by the end of a drain, after which mcp-go sends no answer
 }
 
 // A payload is the bulk of a result, already encoded.
@@ -51,7 +54,7 @@ func payloadOf(members jsontree.Map) *payload {
 
 func newIncoming(message jsontree.Node, origin exchange.Origin) *incoming {
 	x := &incoming{message: message, method: mcp.MCPMethod(message.Get("method").Text()), params: message.Get("params"), origin: origin}
-	if id := message.Get("id"); id.Kind() != jsontree.Null {
+	if id := message.Get("id"); id.Kind() == jsontree.String || id.Kind() == jsontree.Number {
 		x.id = id
 	}
 	return x
@@ -59,6 +62,36 @@ func newIncoming(message jsontree.Node, origin exchange.Origin) *incoming {
 
 func (x *incoming) isResponse() bool {
 	return x.method == "" && (x.message.Get("result").Exists() || x.message.Get("error").Exists())
+}
+
+// statedVersion is absent from a message that leaves its version to a handshake.
+func (x *incoming) statedVersion() jsontree.Node {
+	return x.params.Get("_meta").Get(mcp.MetaKeyProtocolVersion)
+}
+
+// fault refuses a request or notification that mcp-go would serve, or leave without an answer, though it is malformed.
+func (x *incoming) fault() *protocolError {
+	switch {
+	case !x.id.Exists() && x.message.Get("id").Exists():
+		return errorf(mcp.INVALID_REQUEST, "an id must be a string or a number")
+	case x.method == "" || x.message.Get("method").Kind() != jsontree.String || x.message.Get("result").Exists():
+		return errorf(mcp.INVALID_REQUEST, "a request must be a JSON object with a method, and no result")
+	case x.params.Kind() != jsontree.Object && x.params.Kind() != jsontree.Absent && x.params.Kind() != jsontree.Null:
+		return errorf(mcp.INVALID_REQUEST, "params must be a JSON object")
+	}
+	stated := x.statedVersion()
+	if !stated.Exists() || !x.id.Exists() {
+		return nil
+	}
+	// mcp-go takes any version that sorts early for a legacy one. If a header names another, that is the graver fault.
+	if version := stated.Text(); !mcp.IsValidProtocolVersion(version) && !mcp.IsModernProtocol(version) && x.header == nil {
+		supported := jsontree.Map{}.Add("supported", mcp.ValidProtocolVersions).Add("requested", version)
+		return &protocolError{mcp.UNSUPPORTED_PROTOCOL_VERSION, "unsupported protocol version", jsontree.Marshal(supported)}
+	}
+	if level := x.params.Get("_meta").Get(mcp.MetaKeyLogLevel); level.IsScalar() && !exchange.Level(level.Text()).IsValid() {
+		return errorf(mcp.INVALID_PARAMS, "there is no log level %.32q", level.Text())
+	}
+	return nil
 }
 
 // envelope returns what mcp-go reads: the message, less the arguments of a call and any input, under a method that it knows.
@@ -152,52 +185,13 @@ func parseMessage(data []byte) (jsontree.Node, *protocolError) {
 	return message, nil
 }
 
+func batchFault(batch jsontree.Node) *protocolError {
+	if size := batch.Len(); size == 0 || size > maxBatch {
+		return errorf(mcp.INVALID_REQUEST, "a batch must hold from 1 to %d messages", maxBatch)
+	}
+	return nil
+}
+
 func trimMessage(data []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
-}
-
-// A protocolError is a JSON-RPC error with its code.
-type protocolError struct {
-	code    int
-	message string
-	data    json.RawMessage
-}
-
-func errorf(code int, format string, args ...any) *protocolError {
-	return &protocolError{code: code, message: fmt.Sprintf(format, args...)}
-}
-
-// protocolErrorOf passes on another server's error as it came. An error without a code is an internal one.
-func protocolErrorOf(err error) *protocolError {
-	if own, ok := errors.AsType[*protocolError](err); ok {
-		return own
-	}
-	if upstream, ok := errors.AsType[*skillspec.ServerError](err); ok {
-		return &protocolError{upstream.Code, upstream.Message, upstream.Data}
-	}
-	return errorf(mcp.INTERNAL_ERROR, "%v", err)
-}
-
-func tooLarge() *protocolError {
-	return errorf(mcp.INVALID_REQUEST, "the message is larger than the limit of %d MiB", maxMessageBytes>>20)
-}
-
-func (e *protocolError) Error() string { return e.message }
-
-// JSONRPCError lets e pass through mcp-go with its code.
-func (e *protocolError) JSONRPCError() mcp.JSONRPCError {
-	details := mcp.JSONRPCErrorDetails{Code: e.code, Message: e.message}
-	if len(e.data) > 0 {
-		details.Data = e.data
-	}
-	return mcp.JSONRPCError{Error: details}
-}
-
-// response answers a request, or a message whose id is absent because it could not be read.
-func (e *protocolError) response(id jsontree.Node) encoded {
-	details := jsontree.Map{}.Add("code", e.code).Add("message", e.message)
-	if len(e.data) > 0 {
-		details = details.Add("data", jsontree.From(e.data))
-	}
-	return encoded{responseTo(id).Add("error", details).AppendJSON(nil)}
 }

@@ -83,10 +83,6 @@ func (s *Server) readResource(ctx context.Context) (*payload, error) {
 	}
 	raw, err := resources.ReadResource(ctx, x.params.Get("uri").Text())
 	if err != nil {
-		if failure := protocolErrorOf(err); failure.code == mcp.RESOURCE_NOT_FOUND && mcp.IsModernProtocol(protocolVersion(ctx)) {
-			failure.code = mcp.INVALID_PARAMS // 2026-07-28 forbids the older code.
-			return nil, failure
-		}
 		return nil, err
 	}
 	return relay(raw, "contents", func(content jsontree.Node) any { return content })

@@ -25,6 +25,11 @@ func WithSingleUse(first func(id string) bool) Option {
 	return func(s *Server) { s.firstUse = first }
 }
 
+// WithWarnings tells warn of each call that [Serve] has cut short.
+func WithWarnings(warn func(line string)) Option {
+	return func(s *Server) { s.warn = warn }
+}
+
 // WithTrace shows trace each protocol message or batch, one at a time, as JSON on one line. Nothing is masked.
 func WithTrace(trace func(sent bool, message []byte)) Option {
 	return func(s *Server) { s.trace = trace }

@@ -2,20 +2,36 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"time"
 )
 
-// drainTimeout is how long calls in flight may go on once a server is told to stop.
-const drainTimeout = 10 * time.Second
+const (
+	// drainTimeout is how long calls in flight may go on once a server is told to stop.
+	drainTimeout = 10 * time.Second
+
+	// farewellTimeout is how long those that are then cancelled have to tell their clients.
+	farewellTimeout = time.Second
+)
+
+var errCutShort = errors.New("the server stopped before the request had ended; it may have been carried out, wholly or in part")
+
+func isCutShort(ctx context.Context) bool {
+	return ctx.Err() != nil && errors.Is(context.Cause(ctx), errCutShort)
+}
 
 // Serve serves handler on listener until ctx ends. It then closes the open streams of a
-// [Server.Handler], gives calls in flight ten seconds before it cancels them, and returns nil.
+// [Server.Handler], gives calls in flight ten seconds before it answers them with an error, and returns nil.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	requests, cancelRequests := context.WithCancel(context.WithValue(context.WithoutCancel(ctx), acceptingKey{}, ctx))
-	defer cancelRequests()
+	return serve(ctx, listener, handler, drainTimeout)
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, patience time.Duration) error {
+	requests, cancelRequests := context.WithCancelCause(context.WithValue(context.WithoutCancel(ctx), acceptingKey{}, ctx))
+	defer cancelRequests(nil)
 
 	// There is no WriteTimeout, which would cut streams and slow calls.
 	server := &http.Server{
@@ -35,7 +51,8 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 		return err
 	case <-ctx.Done():
 	}
-	drain, cancel := context.WithTimeout(requests, drainTimeout)
+	defer time.AfterFunc(patience, func() { cancelRequests(errCutShort) }).Stop()
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience+farewellTimeout)
 	defer cancel()
 	_ = server.Shutdown(drain) // Close ends what the time-out left.
 	<-failed

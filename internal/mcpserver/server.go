@@ -24,6 +24,7 @@ import (
 // A Server serves one toolset to any number of clients, on any mix of transports.
 type Server struct {
 	firstUse func(id string) bool // may be nil
+	warn     func(line string)
 
 	tools    skillspec.Toolset
 	protocol *server.MCPServer
@@ -44,7 +45,7 @@ type Server struct {
 // Completions, log levels and subscriptions to resources are served if tools has a method
 // Request(ctx, method string, params json.RawMessage) (json.RawMessage, error).
 func New(tools skillspec.Toolset, options ...Option) *Server {
-	s := &Server{tools: tools, sealer: newSealer([]byte(rand.Text()))}
+	s := &Server{tools: tools, warn: func(string) {}, sealer: newSealer([]byte(rand.Text()))}
 	for _, option := range options {
 		option(s)
 	}
@@ -81,7 +82,7 @@ func New(tools skillspec.Toolset, options ...Option) *Server {
 func (s *Server) amend(ctx context.Context, _ any, _ mcp.MCPMethod, _, _ any) {
 	x := incomingOf(ctx)
 	if body, err := recovered(func() (*payload, error) { return s.answer(ctx, x) }); err != nil {
-		x.failure = protocolErrorOf(err)
+		x.failure = protocolErrorOf(err).in(protocolVersion(ctx))
 	} else if body != nil {
 		x.payload = body
 	}

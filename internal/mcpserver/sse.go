@@ -30,8 +30,7 @@ func (t *sseTransport) stream(w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = c.close() }() // A failed write means that the client has gone.
 	defer c.relayNotifications()()
 
-	w.Header().Set("Content-Type", eventStream)
-	w.Header().Set("Cache-Control", "no-cache")
+	announceStream(w.Header())
 	t.connections.Store(id, c)
 	defer t.connections.Delete(id)
 
@@ -71,6 +70,12 @@ func (t *sseTransport) message(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.WriteHeader(http.StatusAccepted)
+}
+
+func announceStream(header http.Header) {
+	header.Set("Content-Type", eventStream)
+	header.Set("Cache-Control", "no-cache")
+	header.Set("X-Accel-Buffering", "no") // A question that nginx held back would never be answered.
 }
 
 func writeEvent(w http.ResponseWriter, message encoded) error {

@@ -83,7 +83,7 @@ func readLine(in *bufio.Reader) (line []byte, fits bool, err error) {
 	for size := 0; ; {
 		part, err := in.ReadSlice('\n')
 		size += len(part)
-		fits := size <= maxMessageBytes+len("\r\n")
+		fits := size <= MaxMessageBytes+len("\r\n")
 		switch whole := !errors.Is(err, bufio.ErrBufferFull); {
 		case whole && fits:
 			return bytes.Join(append(parts, part), nil), true, err

@@ -45,6 +45,9 @@ func (w *completingWriter) start(status int) {
 		}
 	}
 	maps.Copy(w.out.Header(), w.header)
+	if w.streaming {
+		announceStream(w.out.Header())
+	}
 	w.out.WriteHeader(status)
 }
 
@@ -83,9 +86,7 @@ func (w *completingWriter) send(message encoded) {
 	defer w.mu.Unlock()
 	if !w.started {
 		w.started, w.streaming = true, true
-		w.out.Header().Set("Content-Type", eventStream)
-		w.out.Header().Set("Cache-Control", "no-cache")
-		w.out.Header().Set("X-Accel-Buffering", "no") // A question that nginx held back would never be answered.
+		announceStream(w.out.Header())
 	}
 	w.server.traceSent(message)
 	_ = writeEvent(w.out, message) // A broken connection ends the request's context.

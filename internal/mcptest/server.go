@@ -39,6 +39,9 @@ type Options struct {
 	// Bare declares no capabilities, and has nothing but tools.
 	Bare bool
 
+	// Silent does not say that its list of tools has changed.
+	Silent bool
+
 	// Token is the bearer token that HTTP requests must show.
 	Token string
 }
@@ -114,7 +117,7 @@ const serverInfo = `{"name":"Test Server","version":"1.2.3"}`
 
 func (s *server) enveloped(result string) string {
 	object := jsontree.From([]byte(result))
-	if !s.modern() || !object.Exists() || object.Get("resultType").Exists() {
+	if !s.modern() || object.Kind() != jsontree.Object || object.Get("resultType").Exists() {
 		return result
 	}
 	meta := jsontree.MapOf(object.Get("_meta")).Add("io.modelcontextprotocol/serverInfo", jsontree.Raw(serverInfo))

@@ -27,6 +27,7 @@ func Main(args []string) int {
 	flags.BoolVar(&s.RepeatCursor, "repeat-cursor", false, "point from the last page to the second")
 	flags.BoolVar(&s.Malformed, "malformed", false, "list broken tools too")
 	flags.BoolVar(&s.Bare, "bare", false, "declare no capabilities")
+	flags.BoolVar(&s.Silent, "silent", false, "send no change notices")
 	banner := flags.String("banner", "", "write this line to stdout first")
 	prefix := flags.String("prefix", "", "write this to stdout first, without a newline")
 	flood := flags.Int("flood", 0, "write so many `bytes` to stderr first")

@@ -109,7 +109,9 @@ func (s *server) call(r request) (string, error) {
 		return text(strconv.Itoa(os.Getpid())), nil
 	case "change":
 		s.added.Add(1)
-		r.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+		if !s.Silent {
+			r.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+		}
 		return text("Changed."), nil
 	case "die":
 		if s.exit != nil {
