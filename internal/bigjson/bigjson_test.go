@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skillet/skillet/internal/bigjson"
+	"github.com/skillet/skillet/internal/jsontree"
 )
 
 func of(t *testing.T, text string) bigjson.Value {
@@ -96,4 +98,59 @@ func TestAbridgeIsValidSmallAndNeverSilent(t *testing.T) {
 			t.Fatalf("in %d bytes, with cuts %v: %s", room, cuts, part)
 		}
 	}
+}
+
+// rebuilt reads a value by its children and pieces alone, as one too large to load is read.
+func rebuilt(v bigjson.Value, piece int) any {
+	switch v.Kind() {
+	case jsontree.Object:
+		members := map[string]any{}
+		for name, child := range v.Children() {
+			members[name] = rebuilt(child, piece)
+		}
+		return members
+	case jsontree.Array:
+		items := []any{}
+		for _, child := range v.Children() {
+			items = append(items, rebuilt(child, piece))
+		}
+		return items
+	case jsontree.String:
+		return strings.Join(slices.Collect(v.Pieces(piece)), "")
+	}
+	node, _ := v.Load()
+	return decoded(node.Raw())
+}
+
+func decoded(text string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return value
+}
+
+func FuzzAgreesWithEncodingJSON(f *testing.F) {
+	for _, text := range []string{`{"a":[1,-2.5e3,null,true],"b\"]":{"c":"é\ud83d\ude00\\ and some more text"}}`, "{}\n[]\n", ` "x" `, `[[[]]]`, `,1`, `"\ud83d and half a pair"`} {
+		f.Add(text, uint8(0), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, text string, room, offset uint8) {
+		if records, isLines := bigjson.Lines(bigjson.Section(text)); isLines {
+			records.Outline(int(room))
+		}
+		value, ok := bigjson.Of(bigjson.Section(text))
+		if ok != json.Valid([]byte(text)) && strings.Count(text, "[")+strings.Count(text, "{") < jsontree.MaxDepth {
+			t.Fatalf("taken for JSON: %v", ok)
+		} else if !ok {
+			return
+		}
+		if got, want := rebuilt(value, len(`\ud83d\ude00`)+int(room)), decoded(text); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+		if part, _ := value.Abridge(int(room), int(offset)); !json.Valid(part) {
+			t.Errorf("abridged to %s", part)
+		}
+		if outline := value.Outline(int(room) + len("…")); len(outline) > int(room)+len("…") {
+			t.Errorf("the outline is too long: %s", outline)
+		}
+	})
 }

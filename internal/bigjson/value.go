@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,8 +28,9 @@ type Value struct {
 // Of returns the one JSON value that a text holds. It reports false for any other text.
 func Of(text *io.SectionReader) (Value, bool) {
 	s := newScanner(text, 0, text.Size())
+	first, _ := s.skip(" \t\r\n")
 	v, found := s.value()
-	if _, more := s.skip(" \t\r\n"); !found || more {
+	if _, more := s.skip(" \t\r\n"); !found || more || first != v.first {
 		return Value{}, false
 	}
 	if v.Size() <= Loadable {
@@ -115,18 +118,39 @@ func (v Value) Children() iter.Seq2[string, Value] {
 func (v Value) Pieces(size int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := (Value{text: v.text, start: v.start + 1, end: v.end - 1}); rest.Size() > 0; {
-			raw, _ := rest.head(int64(size))
-			// The cut may have fallen within an escape, a surrogate pair or a character.
-			piece, err := jsontext.AppendUnquote(nil, `"`+string(raw)+`"`)
-			for shortest := len(raw) - len(`\ud83d\ude00`); err != nil && int64(len(raw)) < rest.Size() && len(raw) > max(shortest, 0); {
-				raw = raw[:len(raw)-1]
-				piece, err = jsontext.AppendUnquote(nil, `"`+string(raw)+`"`)
+			raw, _ := rest.head(int64(size + len(surrogatePair)))
+			end := 0
+			for end < len(raw) {
+				next := end + characterSize(raw[end:])
+				if next > min(size, len(raw)) {
+					break
+				}
+				end = next
 			}
-			if rest.start += int64(len(raw)); len(raw) == 0 || !yield(string(piece)) {
+			piece, _ := jsontext.AppendUnquote(nil, `"`+string(raw[:end])+`"`) // What is no character becomes U+FFFD.
+			if rest.start += int64(end); end == 0 || !yield(string(piece)) {
 				return
 			}
 		}
 	}
+}
+
+const surrogatePair = `\ud83d\ude00`
+
+var startsWithPair = regexp.MustCompile(`(?i)^\\ud[89ab]..\\ud[c-f]`)
+
+// characterSize returns the bytes in which the first character of a string's text is written.
+func characterSize(text []byte) int {
+	switch {
+	case text[0] != '\\':
+		_, size := utf8.DecodeRune(text)
+		return size
+	case !bytes.HasPrefix(text, []byte(`\u`)):
+		return len(`\n`)
+	case startsWithPair.Match(text[:min(len(text), len(surrogatePair))]):
+		return len(surrogatePair)
+	}
+	return len(surrogatePair) / 2
 }
 
 // Len counts the children.
