@@ -1,16 +1,21 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/selector"
+	"github.com/skillet/skillet/internal/textfile"
 	"github.com/skillet/skillet/skillspec"
 	"github.com/skillet/skillet/skillspec/lint"
 )
@@ -21,35 +26,64 @@ type lintSettings struct {
 	suppressions []suppression
 }
 
-// A suppression hides the findings of a rule: all of them, or those of a source or of some tools.
-type suppression struct {
-	rule, source string
-	match        selector.List
-	at           jsontree.Node
-}
-
-// advice says how to mend a suppression that hid nothing. It is empty for one whose source was not linted.
-func (s suppression) advice(linted []lint.Subject) string {
-	if slices.ContainsFunc(linted, func(subject lint.Subject) bool { return s.source == "" || s.source == subject.Name }) {
-		return `remove it, or name the "source" that it is for`
+// settings reads those of the config, and lays the command line over them.
+func (c *lintCommand) settings(command *cobra.Command, sources *lintSources) (*lintSettings, error) {
+	node, err := c.settingsNode(sources)
+	if err != nil {
+		return nil, err
 	}
-	for _, subject := range linted {
-		if nearest.Fold(s.source) == nearest.Fold(subject.Name) || filepath.Clean(s.source) == filepath.Clean(subject.File) {
-			return fmt.Sprintf("the source is called %q, not %q", subject.Name, s.source)
+	s, err := readLintSettings(node)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range c.targets {
+		if s.Targets, err = c.targets, unknownName("target", target, lint.Targets()); err != nil {
+			return nil, usageError{err}
 		}
 	}
-	return ""
+	for i, id := range slices.Concat(c.enable, c.disable) {
+		if _, err := findRule(lint.Rules(), id); err != nil {
+			return nil, usageError{err}
+		}
+		setting := s.Rules[id]
+		setting.On, setting.Off = i < len(c.enable), i >= len(c.enable)
+		s.Rules[id] = setting
+	}
+	if command.Flags().Changed("max-depth") {
+		if c.maxDepth < 1 {
+			return nil, usagef("--max-depth must be 1 or more")
+		}
+		setting := s.Rules["schema-depth"]
+		setting.Max = c.maxDepth
+		s.Rules["schema-depth"] = setting
+	}
+	return s, nil
 }
 
-func findRule(rules []lint.Rule, id string) (lint.Rule, error) {
-	var ids []string
-	for _, rule := range rules {
-		if rule.ID == id {
-			return rule, nil
+func (c *lintCommand) settingsNode(sources *lintSources) (found jsontree.Node, err error) {
+	for _, set := range sources.sets {
+		for _, file := range set.Configs {
+			if c.config == "" && found.Exists() && file.Lint.Exists() && found.File() != file.Path {
+				return found, usagef("both %s and %s have lint settings; pick one with --config", found.File(), file.Path)
+			}
+			found = cmp.Or(found, file.Lint)
 		}
-		ids = append(ids, rule.ID)
 	}
-	return lint.Rule{}, unknownName("rule", id, ids)
+	if c.config == "" && found.Exists() {
+		return found, nil
+	}
+	path := cmp.Or(c.config, projectConfig)
+	text, err := textfile.Read(path)
+	if c.config == "" && errors.Is(err, os.ErrNotExist) {
+		return found, nil
+	} else if err != nil {
+		return found, err
+	}
+	file, err := config.Parse(path, text)
+	if err != nil {
+		return found, err
+	}
+	return file.Lint, nil
 }
 
 // unknownName returns nil for a name that is known.
@@ -181,32 +215,4 @@ func (s *lintSettings) readSuppression(node jsontree.Node) error {
 	}
 	s.suppressions = append(s.suppressions, entry)
 	return err
-}
-
-// suppress returns the findings that no suppression hides, and the suppressions that hid none.
-// A selector may give a tool's name with or without its source's prefix.
-func (s *lintSettings) suppress(findings []skillspec.Finding, tools map[[2]string]*skillspec.Summary) (kept []skillspec.Finding, unused []suppression) {
-	idle := maps.Collect(slices.All(s.suppressions))
-	for _, f := range findings {
-		tool := skillspec.Summary{Name: f.Tool}
-		if listed := tools[[2]string{f.Source, f.Tool}]; listed != nil {
-			tool = *listed
-		}
-		prefixed, hidden := tool, false
-		prefixed.Name = f.Source + "__" + f.Tool
-		for i, entry := range s.suppressions {
-			if entry.rule == f.Rule && (entry.source == "" || entry.source == f.Source) &&
-				(entry.match == nil || f.Tool != "" && (entry.match.Matches(&tool) || entry.match.Matches(&prefixed))) {
-				hidden = true
-				delete(idle, i)
-			}
-		}
-		if !hidden {
-			kept = append(kept, f)
-		}
-	}
-	for _, i := range slices.Sorted(maps.Keys(idle)) {
-		unused = append(unused, idle[i])
-	}
-	return kept, unused
 }

@@ -15,30 +15,37 @@ import (
 
 const baselineVersion = "1"
 
-// An identity is what stays of a finding when its line moves, or a count in its message does.
+// An identity is what stays of a finding when its line moves, or its message is worded anew.
 type identity struct {
-	Source   string `json:"source"`
-	Tool     string `json:"tool,omitempty"`
-	Rule     string `json:"rule"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
+	Source string `json:"source"`
+	Tool   string `json:"tool,omitempty"`
+	Rule   string `json:"rule"`
+}
+
+func identify(f skillspec.Finding) identity { return identity{f.Source, f.Tool, f.Rule} }
+
+// An entry is a finding in a baseline. Its message only tells apart findings of one identity, for as long as it can.
+type entry struct {
+	identity
+	Severity skillspec.Severity `json:"severity"`
+	Message  string             `json:"message"`
 }
 
 // figure matches a number, or a file and a line, which depend on where the command is run.
 var figure = regexp.MustCompile(`\S+\.\w+:\d+\b|\b\d+([.,]\d+)*\b`)
 
-func identify(f skillspec.Finding) identity {
-	return identity{f.Source, f.Tool, f.Rule, string(f.Severity), figure.ReplaceAllString(f.Message, "#")}
+func entryOf(f skillspec.Finding) entry {
+	return entry{identify(f), f.Severity, figure.ReplaceAllString(f.Message, "#")}
 }
 
-// A Baseline counts the findings that are known.
-type Baseline map[identity]int
+// A Baseline is the findings that are known.
+type Baseline []entry
 
 // MarshalBaseline returns the file that records findings: sorted, and one to a line, so that it merges well.
 func MarshalBaseline(findings []skillspec.Finding) []byte {
 	lines := make([]string, len(findings))
 	for i, f := range findings {
-		lines[i] = "\n    " + visible.Escape(string(jsontree.Marshal(identify(f))))
+		lines[i] = "\n    " + visible.Escape(string(jsontree.Marshal(entryOf(f))))
 	}
 	slices.Sort(lines)
 	return fmt.Appendf(nil, "{\n  \"version\": %s,\n  \"known\": [%s\n  ]\n}\n", baselineVersion, strings.Join(lines, ","))
@@ -55,25 +62,47 @@ func ReadBaseline(path string) (Baseline, error) {
 	} else if version := root.Get("version").Text(); version != baselineVersion {
 		return nil, fmt.Errorf("%s: the baseline has version %.20s, and this skillet reads version %s", path, cmp.Or(version, "none"), baselineVersion)
 	}
-	known := Baseline{}
-	for _, entry := range root.Get("known").Items() {
-		text := func(key string) string { return entry.Get(key).Text() }
-		known[identity{text("source"), text("tool"), text("rule"), text("severity"), text("message")}]++
+	var known Baseline
+	for _, item := range root.Get("known").Items() {
+		text := func(key string) string { return item.Get(key).Text() }
+		e := entry{identity{text("source"), text("tool"), text("rule")}, skillspec.Severity(text("severity")), text("message")}
+		if e.Rule == "" || !slices.Contains(severities(), e.Severity) {
+			return nil, fmt.Errorf(`%s:%d: a known finding needs a "rule", and a "severity" of error, warning or info`, path, item.Line())
+		}
+		known = append(known, e)
 	}
 	return known, nil
 }
 
 // New returns the findings that are not known, and counts the known ones that were not found.
+// Each entry hides one finding of its identity that is no more severe: if there is one, that with its message.
 func (b Baseline) New(findings []skillspec.Finding) (fresh []skillspec.Finding, gone int) {
-	met := Baseline{}
-	for _, f := range findings {
-		id := identify(f)
-		if met[id]++; met[id] > b[id] {
-			fresh = append(fresh, f)
-		}
+	unmet := map[entry]int{}
+	for _, e := range b {
+		unmet[e]++
 	}
-	for id, count := range b {
-		gone += max(count-met[id], 0)
+	hide := func(by func(skillspec.Finding) entry) {
+		fresh = slices.DeleteFunc(fresh, func(f skillspec.Finding) bool {
+			e := by(f)
+			unmet[e]--
+			return unmet[e] >= 0
+		})
 	}
-	return fresh, gone
+	fresh = slices.Clone(findings)
+	hide(entryOf)
+
+	worded := unmet
+	unmet = map[entry]int{}
+	for e, count := range worded {
+		unmet[entry{identity: e.identity, Severity: e.Severity}] += max(count, 0)
+	}
+	for milder := range severities() { // by so many steps than the entry
+		hide(func(f skillspec.Finding) entry {
+			if recorded := slices.Index(severities(), f.Severity) - milder; recorded >= 0 {
+				return entry{identity: identify(f), Severity: severities()[recorded]}
+			}
+			return entry{}
+		})
+	}
+	return fresh, len(b) - (len(findings) - len(fresh))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,12 +47,12 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestFingerprintsSurviveMovedLines(t *testing.T) {
+func TestFingerprintsSurviveMovedLinesAndNewWords(t *testing.T) {
 	results := func(findings ...skillspec.Finding) jsontree.Node {
 		return jsontree.From([]byte(written(t, "sarif", Report{Findings: findings}))).Pointer("/runs/0/results")
 	}
 	moved := awkward()
-	moved.Line, moved.Message = 30, strings.Replace(moved.Message, "line 7", "line 34", 1)
+	moved.Line, moved.Message = 30, "in other words"
 	moved.File, _ = filepath.Abs(moved.File)
 	first, second := results(awkward()), results(moved, moved)
 	fingerprint := func(result jsontree.Node) string { return result.Get("partialFingerprints").Get("skillet/v1").Text() }
@@ -60,6 +61,36 @@ func TestFingerprintsSurviveMovedLines(t *testing.T) {
 	}
 	if uri := second.Pointer("/0/locations/0/physicalLocation/artifactLocation/uri").Text(); uri != "./a%20b,c:d.yaml" {
 		t.Errorf("got the URI %s", uri)
+	}
+}
+
+func TestBaseline(t *testing.T) {
+	findings := func(list string) (all []skillspec.Finding) {
+		for item := range strings.FieldsSeq(list) {
+			severity, message, _ := strings.Cut(item, ":")
+			all = append(all, skillspec.Finding{Source: "s", Tool: "t", Rule: "r", Severity: skillspec.Severity(severity), Message: message})
+		}
+		return all
+	}
+	for _, c := range []struct {
+		known, found, fresh string
+		gone                int
+	}{
+		{"error:a error:b", "error:reworded error:too", "", 0},
+		{"error:a error:b", "error:c error:a error:b", "error:c", 0},
+		{"error:a error:b", "error:b", "", 1},
+		{"warning:a", "error:a", "error:a", 1},
+		{"error:a warning:b", "info:c warning:d", "", 0},
+		{"error:a", "info:b error:c", "info:b", 0},
+	} {
+		path := filepath.Join(t.TempDir(), "baseline.json")
+		if err := os.WriteFile(path, MarshalBaseline(findings(c.known)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		known, err := ReadBaseline(path)
+		if fresh, gone := known.New(findings(c.found)); err != nil || !slices.Equal(fresh, findings(c.fresh)) || gone != c.gone {
+			t.Errorf("%+v: got %v, %d gone, %v", c, fresh, gone, err)
+		}
 	}
 }
 

@@ -33,7 +33,6 @@ func (r *Report) sarif() object {
 	braces := strings.NewReplacer("{", "{{", "}", "}}") // 3.11.5
 	for _, f := range r.Findings {
 		id := identify(f)
-		id.Severity = "" // An alert stays the same when its rule is made stricter.
 		seen[id]++
 		result := object{
 			"ruleId":              f.Rule,
