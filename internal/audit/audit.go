@@ -16,25 +16,8 @@ import (
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/policy"
-	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/secret"
 	"github.com/skillet/skillet/skillspec"
-)
-
-// An Outcome is how a call ended.
-type Outcome string
-
-// The outcomes.
-const (
-	OK          Outcome = "ok"
-	DryRun      Outcome = "dry_run"
-	Refused     Outcome = "refused" // by policy
-	Invalid     Outcome = "invalid" // the arguments were
-	Unknown     Outcome = "unknown_tool"
-	ToolError   Outcome = "tool_error"
-	Cancelled   Outcome = "cancelled"
-	Unreachable Outcome = "unreachable"
-	Failed      Outcome = "failed"
 )
 
 // What an entry keeps of one string, and of all its arguments, in bytes.
@@ -49,8 +32,10 @@ type Options struct {
 	// Secrets are masked wherever they stand, beside what looks secret.
 	Secrets secret.Set
 
-	// Warn is told of each line that could not be written, by an error that holds the line.
-	// If it is nil, that error becomes the call's.
+	// Unfiltered, if set, also has the tools that a profile or a filter hides from the caller.
+	Unfiltered skillspec.Toolset
+
+	// Warn, which a Log needs, is told of each line that could not be written, by an error that holds the line.
 	Warn func(error)
 }
 
@@ -69,36 +54,52 @@ type recorded struct {
 
 func (r *recorded) Unwrap() skillspec.Toolset { return r.Toolset }
 
-func (r *recorded) Call(ctx context.Context, name string, arguments json.RawMessage) (result *skillspec.Result, err error) {
-	started := time.Now()
+// A call is what is known of one when it has ended.
+type call struct {
+	name       string
+	arguments  json.RawMessage
+	started    time.Time
+	decision   policy.Decision
+	result     *skillspec.Result
+	overflowed counter // bytes of the result that went past memory
+	err        error
+}
+
+func (r *recorded) Call(ctx context.Context, name string, arguments json.RawMessage) (*skillspec.Result, error) {
+	c := &call{name: name, arguments: arguments, started: time.Now()}
 	ctx, x := exchange.Open(ctx)
-	ctx, decision := policy.Observe(ctx)
-	var overflowed counter
 	if overflow := x.Overflow; overflow != nil {
-		x.Overflow = func(text io.Reader) (*skillspec.Result, error) { return overflow(io.TeeReader(text, &overflowed)) }
+		x.Overflow = func(text io.Reader) (*skillspec.Result, error) { return overflow(io.TeeReader(text, &c.overflowed)) }
 	}
 	r.Metrics.fly(1)
 	defer func() { // Deferred, so that a panic has its line too.
-		if r.Metrics.fly(-1); errors.Is(err, exchange.ErrInputPending) {
-			return // The call will be made again.
-		}
-		now := time.Now()
-		entry := &Entry{
-			Version: Version, Time: now.UTC().Truncate(time.Microsecond), Source: r.sourceOf(name), Tool: name,
-			Decision: *decision, Outcome: outcome(ctx, *decision, result, err), Status: x.Status,
-			DurationMS: float64(now.Sub(started).Microseconds()) / 1000, Bytes: int64(overflowed) + size(result),
-		}
-		if refused, ok := errors.AsType[*skillspec.ServerError](err); ok {
-			entry.Code = refused.Code
-		}
-		r.Metrics.count(entry, result != nil)
-		if failure := r.log(entry, x, arguments); failure != nil && r.Warn != nil {
-			r.Warn(failure)
-		} else if failure != nil {
-			result, err = nil, errors.Join(err, failure)
+		if r.Metrics.fly(-1); !errors.Is(c.err, exchange.ErrInputPending) { // Such a call will be made again.
+			r.record(ctx, c)
 		}
 	}()
-	return r.Toolset.Call(ctx, name, arguments)
+	c.result, c.err = r.Toolset.Call(policy.Observe(ctx, &c.decision), name, arguments)
+	return c.result, c.err
+}
+
+// RecordUnsent serves [exchange.Unsent].
+func (r *recorded) RecordUnsent(ctx context.Context, name string, arguments json.RawMessage, cause error) {
+	r.record(ctx, &call{name: name, arguments: arguments, started: time.Now(), decision: policy.Undecided, err: cause})
+}
+
+func (r *recorded) record(ctx context.Context, c *call) {
+	now, x := time.Now(), exchange.From(ctx)
+	entry := &Entry{
+		Version: Version, Time: now.UTC().Truncate(time.Microsecond), Source: r.sourceOf(c.name), Tool: c.name, Status: x.Status,
+		DurationMS: float64(now.Sub(c.started).Microseconds()) / 1000, Bytes: int64(c.overflowed) + size(c.result),
+	}
+	entry.Decision, entry.Outcome = r.judge(ctx, c)
+	if refused, ok := errors.AsType[*skillspec.ServerError](c.err); ok {
+		entry.Code = refused.Code
+	}
+	r.Metrics.count(entry, c.result != nil)
+	if err := r.log(entry, x, c.arguments); err != nil {
+		r.Warn(err)
+	}
 }
 
 // log adds what only the log needs, all of which the caller chose, and writes the entry.
@@ -146,31 +147,6 @@ func traceID(traceparent string) string {
 		return fields[1]
 	}
 	return ""
-}
-
-func outcome(ctx context.Context, decision policy.Decision, result *skillspec.Result, err error) Outcome {
-	x := exchange.From(ctx)
-	_, unknown := errors.AsType[*skillspec.UnknownToolError](err)
-	_, gone := errors.AsType[*skillspec.UnreachableError](err)
-	switch succeeded := err == nil && result != nil && !result.IsError; {
-	case succeeded && x.DryRun:
-		return DryRun
-	case succeeded:
-		return OK
-	case errors.Is(ctx.Err(), context.Canceled):
-		return Cancelled
-	case decision.Refuses():
-		return Refused
-	case unknown:
-		return Unknown
-	case gone || x.Unreachable || errors.Is(err, context.DeadlineExceeded):
-		return Unreachable
-	case err != nil || result == nil:
-		return Failed
-	case x.Status == 0 && len(result.Content) > 0 && strings.HasPrefix(result.Content[0].Text, new(schema.Invalid).Error()):
-		return Invalid
-	}
-	return ToolError
 }
 
 // size counts structured content only as far as it exceeds the text, which as a rule repeats it.

@@ -1,13 +1,16 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +18,8 @@ import (
 
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/results"
+	"github.com/skillet/skillet/internal/schema"
+	"github.com/skillet/skillet/internal/supervise"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -33,6 +38,10 @@ func (scripted) Call(ctx context.Context, name string, _ json.RawMessage) (*skil
 		return exchange.From(ctx).Overflow(strings.NewReader(strings.Repeat("x", 50_000)))
 	case "asks":
 		return nil, exchange.ErrInputPending
+	case "down":
+		return nil, &skillspec.UnreachableError{Err: io.EOF}
+	case "quotes":
+		return skillspec.ErrorResult("%v", schema.Refuse("a", "is wrong")), nil
 	case "rejects":
 		return nil, &skillspec.ServerError{Code: -7}
 	}
@@ -74,6 +83,36 @@ func TestEachCallIsRecorded(t *testing.T) {
 		if text := page.Body.String(); !strings.Contains(text, want) || strings.Contains(text, "madeUp") {
 			t.Errorf("want %s and no made-up name in %s", want, text)
 		}
+	}
+}
+
+func TestARefusalIsToldFromAnAnswer(t *testing.T) {
+	dir := t.TempDir()
+	guard := supervise.NewGuard(scripted{}, supervise.Limits{Concurrency: 1, Failures: 1, Cooldown: time.Hour, Excused: func(error) bool { return false }})
+	tools := Record(guard, Options{Log: open(t, dir)})
+	for _, c := range []struct {
+		tool string
+		want Outcome
+	}{{"quotes", ToolError}, {"down", Unreachable}, {"ok", CircuitOpen}} {
+		_, _ = tools.Call(t.Context(), c.tool, nil)
+		if entries, err := Recent(dir, 1); err != nil || entries[0].Outcome != c.want {
+			t.Errorf("%v: got %v, %v", c, entries, err)
+		}
+	}
+}
+
+// A released line is read with nothing lost, and is still written the same.
+func TestReleasedLogOpensWhole(t *testing.T) {
+	const dir = "../../testdata/released/v1/audit"
+	released, readErr := os.ReadFile(filepath.Join(dir, "audit-2026-12-26.jsonl"))
+	entries, err := Recent(dir, 100)
+	var written []byte
+	for _, entry := range slices.Backward(entries) {
+		line, _ := entry.line()
+		written = append(written, line...)
+	}
+	if err := cmp.Or(readErr, err); err != nil || len(entries) != 9 || string(written) != strings.ReplaceAll(string(released), "\r", "") {
+		t.Errorf("got %v, and\n%s", err, written)
 	}
 }
 

@@ -1,15 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,12 +12,9 @@ import (
 	"github.com/skillet/skillet/internal/detail"
 	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jq"
-	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/schema"
-	"github.com/skillet/skillet/internal/shell"
-	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -97,17 +88,12 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 		}
 	}
 	c.source.Daemon = !c.noDaemon
-	defer c.governor.close(command)
-	set, err := c.governor.open(command, &c.source, named)
-	if err != nil {
-		return err
-	}
-	defer set.Close()
-	tools, err := c.governor.govern(set, "")
-	if err != nil {
-		return err
-	}
+	return c.governor.use(command, &c.source, named, func(set *source.Set, tools skillspec.Toolset) error {
+		return c.call(command, set, tools, words)
+	})
+}
 
+func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skillspec.Toolset, words []string) (err error) {
 	ctx, x := exchange.Open(command.Context())
 	var fencer *results.Fencer
 	if !c.output.json { // JSON has the fence inside it, so that it still parses.
@@ -145,6 +131,7 @@ func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tool
 	done := showProgress(command.ErrOrStderr(), "Starting the server")
 	d, err := detail.Of(ctx, tools, c.tool)
 	if done(); err != nil {
+		exchange.Unsent(ctx, tools, c.tool, []byte("null"), err) // Without a schema, the words cannot be read.
 		return nil, err
 	}
 	if d.Operation == nil && c.source.API.Mock {
@@ -158,6 +145,7 @@ func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tool
 	if validator, err := schema.NewValidator(d.Input); err == nil {
 		checked, err := validator.Arguments(arguments)
 		if invalid, ok := errors.AsType[*schema.Invalid](err); ok {
+			exchange.Unsent(ctx, tools, c.tool, arguments, invalid)
 			return refusal(d, invalid), nil
 		}
 		arguments = []byte(checked.Raw())
@@ -173,116 +161,4 @@ func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tool
 		c.output.filter, result = nil, skillspec.TextResult(request)
 	}
 	return result, err
-}
-
-// refusal explains invalid arguments, with an example in the form that a shell takes.
-func refusal(d *detail.Detail, invalid *schema.Invalid) *skillspec.Result {
-	example := jsontree.From(invalid.Example)
-	if invalid.Example = nil; example.Len() == 0 || len(example.Raw()) > 600 {
-		return skillspec.ErrorResult("%v", invalid)
-	}
-	return skillspec.ErrorResult("%v\nA valid call looks like: %s", invalid, shell.Join(d.Words(example)))
-}
-
-func (c *callCommand) arguments(command *cobra.Command, d *detail.Detail, words []string) ([]byte, error) {
-	read := func(name string) ([]byte, error) {
-		from := command.InOrStdin()
-		if name != "-" {
-			file, err := os.Open(name)
-			if err != nil {
-				return nil, textfile.Named(name, err)
-			}
-			defer file.Close()
-			from = file
-		}
-		data, err := io.ReadAll(io.LimitReader(from, textfile.MaxSize+1))
-		if len(data) > textfile.MaxSize {
-			err = textfile.ErrTooLarge
-		}
-		return data, textfile.Named(name, err)
-	}
-	var base jsontree.Node
-	if c.args != "" {
-		name, text, err := "--args", []byte(c.args), error(nil)
-		if strings.HasPrefix(c.args, "@") || c.args == "-" {
-			name = strings.TrimPrefix(c.args, "@")
-			if text, err = read(name); err == nil {
-				text, err = textfile.Decode(bytes.NewReader(text), -1)
-			}
-		}
-		if err == nil {
-			base, err = textfile.Parse(name, text, "")
-		}
-		if err != nil {
-			return nil, err
-		} else if base.Kind() != jsontree.Object {
-			return nil, usagef("--args must be a JSON object")
-		}
-	}
-	if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "{") }) {
-		return nil, usagef("put --args before a JSON object of arguments")
-	}
-	arguments, err := d.ParseWords(base, words, read)
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return arguments, nil
-}
-
-// fetch reads a resource or gets a prompt, in the shape of a tool's result.
-func (c *callCommand) fetch(ctx context.Context, tools skillspec.Toolset, words []string) (*skillspec.Result, error) {
-	arguments := map[string]string{}
-	for _, word := range words {
-		name, value, found := strings.Cut(word, "=")
-		if !found || c.prompt == "" {
-			return nil, usagef("unexpected argument %q", word)
-		}
-		arguments[name] = value
-	}
-	var raw json.RawMessage
-	err := fmt.Errorf("%s has no resources or prompts", skillspec.AboutOf(tools).Name)
-	if resources, ok := skillspec.As[skillspec.Resources](tools); ok && c.resource != "" {
-		raw, err = resources.ReadResource(ctx, c.resource)
-	} else if prompts, ok := skillspec.As[skillspec.Prompts](tools); ok {
-		listed, _ := prompts.Prompts(ctx) // Without a list, the server is the judge.
-		if problem := promptProblem(listed, c.prompt, arguments); problem != "" {
-			return skillspec.ErrorResult("Nothing was sent: %s", problem), nil
-		}
-		raw, err = prompts.GetPrompt(ctx, c.prompt, arguments)
-	}
-	if err != nil {
-		return nil, err
-	}
-	c.output.raw = raw
-	return detail.AsResult(raw)
-}
-
-// promptProblem checks a request against the listed prompts, and returns "" if it finds nothing wrong.
-func promptProblem(listed []json.RawMessage, name string, arguments map[string]string) string {
-	var names []string
-	for _, entry := range listed {
-		names = append(names, jsontree.From(entry).Get("name").Text())
-	}
-	if len(names) == 0 {
-		return ""
-	} else if !slices.Contains(names, name) {
-		return fmt.Sprintf("there is no prompt %q%s", name, nearest.Hint(name, names))
-	}
-	var known, missing []string
-	for _, argument := range jsontree.From(listed[slices.Index(names, name)]).Get("arguments").Items() {
-		key := argument.Get("name").Text()
-		known = append(known, key)
-		if _, given := arguments[key]; !given && argument.Get("required").True() {
-			missing = append(missing, key+"=…")
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(arguments)) {
-		if !slices.Contains(known, key) {
-			return fmt.Sprintf("%s has no argument %q%s", name, key, nearest.Hint(key, known))
-		}
-	}
-	if missing != nil {
-		return name + " needs " + strings.Join(missing, " ")
-	}
-	return ""
 }

@@ -43,6 +43,21 @@ func (g *governor) register(command *cobra.Command) {
 	flags.StringVar(&g.tracePath, "trace", "", "record protocol messages in `FILE`, for skillet replay")
 }
 
+// use opens the sources for as long as work takes, which gets them with their governed tools.
+func (g *governor) use(command *cobra.Command, flags *sourceFlags, named sourceArguments, work func(*source.Set, skillspec.Toolset) error) error {
+	defer g.close(command)
+	set, err := g.open(command, flags, named)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+	tools, err := g.govern(set, "")
+	if err != nil {
+		return err
+	}
+	return work(set, tools)
+}
+
 // open opens the sources under the trace, and then the audit log. The caller must close the governor, and the set if there is one.
 func (g *governor) open(command *cobra.Command, flags *sourceFlags, named sourceArguments) (set *source.Set, err error) {
 	for _, setting := range os.Environ() {
@@ -63,9 +78,7 @@ func (g *governor) open(command *cobra.Command, flags *sourceFlags, named source
 	for _, file := range set.Configs {
 		for _, token := range file.Door.Tokens {
 			g.recording.Secrets = g.recording.Secrets.With(os.Getenv(token.Variable))
-			if g.trace != nil {
-				g.trace.Mask(os.Getenv(token.Variable))
-			}
+			g.trace.Mask(os.Getenv(token.Variable))
 		}
 		if g.auditDir == "" && err == nil {
 			g.auditDir, err = expand.Text(file.Audit.Dir, os.Getenv)
@@ -119,11 +132,9 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 	if g.policy == "careful" {
 		rules = append(rules, policy.Careful()...)
 	}
-	tools = policy.Enforce(tools, rules)
-	if g.recording.Log != nil || g.recording.Metrics != nil {
-		tools = audit.Record(tools, g.recording)
-	}
-	return tools, nil
+	recording := g.recording
+	recording.Unfiltered = set.Unfiltered
+	return audit.Record(policy.Enforce(tools, rules), recording), nil
 }
 
 // idleRules warns of selectors in a policy that match no tool, and so guard nothing.

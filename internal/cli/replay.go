@@ -12,6 +12,7 @@ import (
 	"github.com/skillet/skillet/internal/searchmode"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/trace"
+	"github.com/skillet/skillet/skillspec"
 )
 
 type replayCommand struct {
@@ -64,13 +65,9 @@ func (c *replayCommand) run(command *cobra.Command, args []string) error {
 	} else if len(calls) == 0 {
 		return fmt.Errorf("%s holds no calls", args[0])
 	}
-	defer c.governor.close(command)
-	set, err := c.governor.open(command, &c.source, named)
-	if err != nil {
-		return err
-	}
-	defer set.Close()
-	return c.send(command, set, calls)
+	return c.governor.use(command, &c.source, named, func(set *source.Set, tools skillspec.Toolset) error {
+		return c.send(command, set, tools, calls)
+	})
 }
 
 func warnIfCutShort(command *cobra.Command, err error) error {
@@ -97,31 +94,29 @@ func (c *replayCommand) show(command *cobra.Command, path string) error {
 	return nil
 }
 
-func (c *replayCommand) send(command *cobra.Command, set *source.Set, calls []*trace.Call) error {
-	tools, err := c.governor.govern(set, "")
-	if err != nil {
-		return err
-	}
+func (c *replayCommand) send(command *cobra.Command, set *source.Set, tools skillspec.Toolset, calls []*trace.Call) error {
 	c.replayer.Tools, c.replayer.Secrets = tools, c.governor.recording.Secrets
 	c.replayer.Direct = results.Cap(c.replayer.Tools, c.results)
 	c.replayer.Searched = results.Cap(searchmode.Apply(c.replayer.Tools, searchmode.Search), c.results)
 
 	out := command.OutOrStdout()
-	var same, different, skipped int
+	var same, different, skipped, failed int
+	status := exitDone
 	for _, call := range calls {
 		if call.Source != "" && set.Prefixed {
 			call.Tool = call.Source + gateway.Separator + call.Tool
 		}
 		verdict, err := c.replayer.Replay(command.Context(), call)
-		if err != nil {
-			return fmt.Errorf("the call on line %d: %w", call.Line, err)
-		}
 		report := "same"
 		switch {
+		case command.Context().Err() != nil:
+			return command.Context().Err()
+		case err != nil:
+			report, failed, status = "failed: "+err.Error(), failed+1, max(status, exitCode(err))
 		case verdict.Skipped != "":
 			report, skipped = "skipped: "+verdict.Skipped, skipped+1
 		case verdict.Differences != nil:
-			report, different = "differs", different+1
+			report, different, status = "differs", different+1, max(status, exitFailure)
 		default:
 			same++
 		}
@@ -130,9 +125,9 @@ func (c *replayCommand) send(command *cobra.Command, set *source.Set, calls []*t
 		}
 		fmt.Fprintln(out, printable(fmt.Sprintf("line %d: %s: %s", call.Line, verdict.Tool, report)))
 	}
-	fmt.Fprintf(out, "%d same, %d different, %d skipped\n", same, different, skipped)
-	if different > 0 {
-		return exitStatus(exitFailure)
+	fmt.Fprintf(out, "%d same, %d different, %d skipped, %d failed\n", same, different, skipped, failed)
+	if status != exitDone {
+		return exitStatus(status)
 	}
 	return nil
 }

@@ -59,16 +59,12 @@ func (c *uiCommand) run(command *cobra.Command, args []string) error {
 	}
 	defer os.RemoveAll(c.governor.usualAuditDir)
 	c.source.Serving, c.source.Merging = true, gateway.Options{Patience: patience}
-	defer c.governor.close(command)
-	set, err := c.governor.open(command, &c.source, named)
-	if err != nil {
-		return err
-	}
-	defer set.Close()
-	tools, err := c.governor.govern(set, "")
-	if err != nil {
-		return err
-	}
+	return c.governor.use(command, &c.source, named, func(set *source.Set, tools skillspec.Toolset) error {
+		return c.serve(command, set, tools, named)
+	})
+}
+
+func (c *uiCommand) serve(command *cobra.Command, set *source.Set, tools skillspec.Toolset, named sourceArguments) error {
 	listener, err := net.Listen("tcp", listenAddress(c.address))
 	if err != nil {
 		return err

@@ -45,7 +45,8 @@ const (
 	Confirmed   Decision = "confirmed"
 	Declined    Decision = "declined"    // the person did not accept
 	Unconfirmed Decision = "unconfirmed" // the person could not be asked
-	Undecided   Decision = "undecided"   // the tool could not be looked up
+	Hidden      Decision = "hidden"      // a profile or a filter keeps the tool from the caller
+	Undecided   Decision = "undecided"   // the call ended before any rule could apply
 )
 
 // Refuses reports whether the policy kept the call from being sent.
@@ -53,10 +54,10 @@ func (d Decision) Refuses() bool { return d == Denied || d == Declined || d == U
 
 type decisionKey struct{}
 
-// Observe returns the context for one call, and where its decision will stand once it has returned.
-func Observe(ctx context.Context) (context.Context, *Decision) {
-	decision := new(Allowed)
-	return context.WithValue(ctx, decisionKey{}, decision), decision
+// Observe returns the context for one call, whose decision will be stored when it has returned.
+func Observe(ctx context.Context, decision *Decision) context.Context {
+	*decision = Allowed
+	return context.WithValue(ctx, decisionKey{}, decision)
 }
 
 // Enforce returns tools whose calls the first matching rule decides. With no match, a call is allowed.
@@ -66,6 +67,16 @@ func Enforce(tools skillspec.Toolset, rules []config.Rule) skillspec.Toolset {
 		return tools
 	}
 	return &enforced{tools, rules}
+}
+
+// Denies reports whether a call of the tool would be denied, so that nobody need be asked about it.
+func Denies(ctx context.Context, tools skillspec.Toolset, name string) bool {
+	e, governed := skillspec.As[*enforced](tools)
+	if !governed {
+		return false
+	}
+	decision, _, _ := e.decide(exchange.With(ctx, &exchange.Exchange{DryRun: true}), name, nil) // An error leaves it undecided.
+	return decision == Denied
 }
 
 type enforced struct {
@@ -131,12 +142,17 @@ type subject struct {
 	bare              bool   // it was called by the source's own name for it
 }
 
+// Route returns the source that has a tool, which is nil if none has, and the tool's name there.
+func Route(tools skillspec.Toolset, name string) (source skillspec.Toolset, own string) {
+	for router, ok := skillspec.As[detail.Router](tools); ok; router, ok = skillspec.As[detail.Router](tools) {
+		tools, name = router.Route(name)
+	}
+	return tools, name
+}
+
 // find asks only the source that has the tool, since a whole list would start every server.
 func find(ctx context.Context, tools skillspec.Toolset, name string) (*subject, error) {
-	source, own := tools, name
-	for router, ok := skillspec.As[detail.Router](source); ok; router, ok = skillspec.As[detail.Router](source) {
-		source, own = router.Route(own)
-	}
+	source, own := Route(tools, name)
 	if source == nil {
 		if _, err := tools.Describe(ctx, name); err != nil {
 			return nil, err

@@ -50,7 +50,8 @@ func TestOnlyAnAcceptRunsACall(t *testing.T) {
 		{``, exchange.ErrInputPending, Unconfirmed},
 	} {
 		ctx, x := exchange.Open(t.Context())
-		ctx, decision := Observe(ctx)
+		decision := new(Decision)
+		ctx = Observe(ctx, decision)
 		var question string
 		x.Ask = func(_ context.Context, _ string, params json.RawMessage) (json.RawMessage, error) {
 			question = jsontree.From(params).Get("message").Text()

@@ -14,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/jq"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/localtool"
+	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/search"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -162,22 +163,31 @@ func (s *searchable) callRead(ctx context.Context, arguments jsontree.Node) (*sk
 		if tool := &c.tools[i]; tool.Name == name && tool.Class == skillspec.Read {
 			return s.call(ctx, arguments)
 		} else if tool.Name == name {
+			exchange.Unsent(ctx, s.inner, name, relayed(arguments), exchange.ErrNotReadOnly)
 			return skillspec.ErrorResult("Nothing was sent: %s is not read-only (its class is %s). Use call_tool.", name, tool.Class), nil
 		}
 	}
-	return nil, skillspec.UnknownTool(name, c.tools)
+	err = skillspec.UnknownTool(name, c.tools)
+	exchange.Unsent(ctx, s.inner, name, relayed(arguments), err)
+	return nil, err
 }
 
 func (s *searchable) call(ctx context.Context, arguments jsontree.Node) (*skillspec.Result, error) {
+	name := arguments.Get("name").Text()
 	if source := arguments.Get("jq").Text(); strings.TrimSpace(source) != "" {
 		var err error
 		if exchange.From(ctx).Filter, err = jq.Compile(source); err != nil {
+			exchange.Unsent(ctx, s.inner, name, relayed(arguments), schema.Refuse("jq", "%v", err))
 			return skillspec.ErrorResult("Nothing was sent: %v", err), nil
 		}
 	}
-	var inner json.RawMessage
+	return s.inner.Call(ctx, name, relayed(arguments))
+}
+
+// relayed returns the arguments for the tool behind call_tool, or nil if there are none.
+func relayed(arguments jsontree.Node) json.RawMessage {
 	if given := arguments.Get("arguments"); given.Exists() {
-		inner = json.RawMessage(given.Raw())
+		return json.RawMessage(given.Raw())
 	}
-	return s.inner.Call(ctx, arguments.Get("name").Text(), inner)
+	return nil
 }

@@ -2,17 +2,10 @@ package ui
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
-	"github.com/skillet/skillet/internal/audit"
 	"github.com/skillet/skillet/internal/detail"
-	"github.com/skillet/skillet/internal/exchange"
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/visible"
 	"github.com/skillet/skillet/skillspec"
 )
@@ -54,111 +47,4 @@ func (p *page) findings(ctx context.Context, request jsontree.Node) (jsontree.Ma
 		}
 	}
 	return jsontree.Map{}.Add("findings", own), err
-}
-
-// call runs a tool. Its answer has problems if the arguments are invalid, and confirm if the person must first agree.
-func (p *page) call(ctx context.Context, request jsontree.Node) (jsontree.Map, error) {
-	d, err := detail.Of(ctx, p.Tools, request.Get("name").Text())
-	if err != nil {
-		return nil, err
-	}
-	arguments := []byte(request.Get("arguments").Text())
-	if validator, err := schema.NewValidator(d.Input); err == nil { // One that cannot be compiled leaves the judgement to its server.
-		checked, err := validator.Arguments(arguments)
-		if invalid, ok := errors.AsType[*schema.Invalid](err); ok {
-			return jsontree.Map{}.Add("problems", invalid.Problems), nil
-		}
-		arguments = []byte(checked.Raw())
-	}
-	confirmed := request.Get("confirmed").True()
-	if d.Class() != skillspec.Read && !confirmed {
-		return jsontree.Map{}.Add("confirm", laidOut(arguments)), nil
-	}
-
-	ctx, x := exchange.Open(ctx)
-	sent := ""
-	x.Caller, x.Sent = "ui", func(request string) { sent = request }
-	x.Ask = func(_ context.Context, method string, _ json.RawMessage) (json.RawMessage, error) {
-		switch {
-		case sent != "" || method != string(mcp.MethodElicitationCreate): // The server is asking, and not the policy.
-			return json.RawMessage(`{"action":"decline"}`), nil
-		case !confirmed:
-			return nil, exchange.ErrInputPending
-		}
-		return json.RawMessage(`{"action":"accept","content":{}}`), nil
-	}
-	started := time.Now()
-	result, err := p.capped.Call(ctx, d.Name, arguments)
-	if errors.Is(err, exchange.ErrInputPending) {
-		return jsontree.Map{}.Add("confirm", laidOut(arguments)), nil
-	} else if err != nil {
-		return nil, err
-	}
-	if d.Operation == nil && sent != "" {
-		sent += "\n\nresult " + laidOut(jsontree.Marshal(result))
-	}
-	return shown(result, started).Add("status", x.Status).Add("sent", sent[:min(len(sent), shownBytes)]), nil
-}
-
-func shown(result *skillspec.Result, started time.Time) jsontree.Map {
-	blocks := []any{}
-	for _, block := range result.Content {
-		text := block.Text
-		if value, err := jsontree.ParseString(text); err == nil && value.Kind() >= jsontree.Array {
-			text = laidOut([]byte(text))
-		}
-		blocks = append(blocks, jsontree.Map{}.Add("text", text).Add("uri", block.URI).Add("mimeType", block.MIMEType).Add("data", block.Data))
-	}
-	if len(blocks) == 0 && result.Structured != nil {
-		blocks = append(blocks, jsontree.Map{}.Add("text", laidOut(result.Structured)))
-	}
-	return jsontree.Map{}.Add("blocks", blocks).Add("isError", result.IsError).Add("ms", int(time.Since(started).Milliseconds()))
-}
-
-func (p *page) offers(ctx context.Context, _ jsontree.Node) (jsontree.Map, error) {
-	var failures []error
-	list := func(from func(context.Context) ([]json.RawMessage, error)) []json.RawMessage {
-		entries, err := from(ctx)
-		failures = append(failures, err)
-		return entries
-	}
-	resources, prompts := []json.RawMessage{}, []json.RawMessage{}
-	if source, ok := skillspec.As[skillspec.Resources](p.Tools); ok {
-		resources = append(append(resources, list(source.Resources)...), list(source.ResourceTemplates)...)
-	}
-	if source, ok := skillspec.As[skillspec.Prompts](p.Tools); ok {
-		prompts = append(prompts, list(source.Prompts)...)
-	}
-	return jsontree.Map{}.Add("resources", resources).Add("prompts", prompts), errors.Join(failures...)
-}
-
-// fetch reads a resource or gets a prompt.
-func (p *page) fetch(ctx context.Context, request jsontree.Node) (jsontree.Map, error) {
-	started := time.Now()
-	var raw json.RawMessage
-	err := errors.New("these sources have no resources or prompts")
-	if resources, ok := skillspec.As[skillspec.Resources](p.Tools); ok && request.Get("uri").Exists() {
-		raw, err = resources.ReadResource(ctx, request.Get("uri").Text())
-	} else if prompts, ok := skillspec.As[skillspec.Prompts](p.Tools); ok {
-		arguments := map[string]string{}
-		for name, value := range request.Get("arguments").Members() {
-			arguments[name] = value.Text()
-		}
-		raw, err = prompts.GetPrompt(ctx, request.Get("prompt").Text(), arguments)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := detail.AsResult(raw)
-	return shown(result, started), err
-}
-
-func (p *page) activity(context.Context, jsontree.Node) (jsontree.Map, error) {
-	const most = 200
-	entries, err := audit.Recent(p.AuditDir, most)
-	calls := []any{}
-	for _, entry := range entries {
-		calls = append(calls, jsontree.MapOf(jsontree.From(jsontree.Marshal(entry))).Set("arguments", visible.Escape(string(entry.Arguments))))
-	}
-	return jsontree.Map{}.Add("calls", calls), err
 }

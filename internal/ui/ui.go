@@ -43,7 +43,7 @@ type Options struct {
 }
 
 const (
-	policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; media-src data:; " +
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; media-src data:; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 	maxRequestBytes = 64 << 20
@@ -88,7 +88,7 @@ func guard(next http.Handler) http.Handler {
 			http.Error(w, "This page answers only its own address, on loopback.", http.StatusForbidden)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")

@@ -140,8 +140,8 @@ func TestCallsAreConfirmedGovernedAndRecorded(t *testing.T) {
 		{"notes__remove", "Keep it.", "denied"},
 	} {
 		request := `{"name":"` + c.tool + `","arguments":"{}"`
-		if answer := s.ask(t, "call", request+`}`); !answer.Get("confirm").Exists() || s.sent.Load() != 0 {
-			t.Errorf("%s did not wait for the person: %s", c.tool, answer.Raw())
+		if answer := s.ask(t, "call", request+`}`); answer.Get("confirm").Exists() == (c.decision == "denied") || s.sent.Load() != 0 {
+			t.Errorf("%s must wait for the person unless it is denied: %s", c.tool, answer.Raw())
 		}
 		answer := s.ask(t, "call", request+`,"confirmed":true}`)
 		if sent := s.sent.Swap(0); !strings.Contains(answer.Get("blocks").Raw(), c.says) || (sent == 1) == (c.decision == "denied") {
@@ -151,6 +151,15 @@ func TestCallsAreConfirmedGovernedAndRecorded(t *testing.T) {
 		if latest.Get("caller").Text() != "ui" || latest.Get("tool").Text() != c.tool || latest.Get("decision").Text() != c.decision {
 			t.Errorf("the latest call is %s, want %s %s", latest.Raw(), c.tool, c.decision)
 		}
+	}
+}
+
+func TestInvalidArgumentsAreRecorded(t *testing.T) {
+	s := newSite(t, "")
+	answer := s.ask(t, "call", `{"name":"notes__add","arguments":"{\"colour\":1}"}`)
+	latest := s.ask(t, "activity", "{}").Pointer("/calls/0")
+	if answer.Get("problems").Len() != 1 || latest.Get("outcome").Text() != "invalid" || latest.Get("caller").Text() != "ui" {
+		t.Errorf("got %s, and the latest call is %s", answer.Raw(), latest.Raw())
 	}
 }
 
