@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
+	"regexp"
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
@@ -129,9 +130,12 @@ func (f *Field) formParts(value jsontree.Node) ([]formPart, error) {
 	return parts, nil
 }
 
-// header quotes names as browsers do (HTML, "multipart/form-data encoding algorithm").
+// unquotable is what a quoted name in a part's header cannot hold.
+var unquotable = regexp.MustCompile(`["\\\x00-\x08\n-\x1f\x7f]`)
+
+// header escapes names as browsers do (HTML, "multipart/form-data encoding algorithm").
 func (p formPart) header() textproto.MIMEHeader {
-	quote := strings.NewReplacer("\n", "%0A", "\r", "%0D", `"`, "%22", `\`, "%5C").Replace
+	quote := func(name string) string { return unquotable.ReplaceAllStringFunc(name, strictly) }
 	disposition := `form-data; name="` + quote(p.name) + `"`
 	if p.filename != "" {
 		disposition += `; filename="` + quote(p.filename) + `"`

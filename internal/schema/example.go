@@ -80,7 +80,7 @@ func (g *generator) decide(s *Schema) *Schema {
 		for _, part := range parts {
 			whole.absorb(part.Schema.Resolved())
 		}
-		whole.uniteProperties()
+		whole.unite()
 		s = &whole
 	}
 	return s

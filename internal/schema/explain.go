@@ -27,8 +27,11 @@ func (p Problem) String() string { return strings.TrimSpace(p.Path + " " + p.Mes
 // An explainer puts the failures of one value into words that a model can act on.
 type explainer struct {
 	root     *Schema
-	compared int // names that were compared for suggestions
+	compared int // names and values that were compared for suggestions
 }
+
+// mostCompared bounds the search for suggestions. Every wrong text against every right one would be quadratic.
+const mostCompared = 200_000
 
 func (e *explainer) explain(failure *jsonschema.ValidationError) []Problem {
 	at := failure.InstanceLocation
@@ -54,6 +57,8 @@ func (e *explainer) explain(failure *jsonschema.ValidationError) []Problem {
 		for _, cause := range failure.Causes {
 			problems = append(problems, e.explain(cause)...)
 		}
+	case *kind.Enum:
+		problems = []Problem{{pathText(at), demand(k) + e.nearestValue(k)}}
 	default:
 		problems = []Problem{{pathText(at), demand(k)}}
 	}
@@ -168,7 +173,7 @@ func demand(failure jsonschema.ErrorKind) string {
 	case *kind.Type:
 		return fmt.Sprintf("must be %s, not %s", strings.Join(k.Want, " or "), k.Got)
 	case *kind.Enum:
-		return fmt.Sprintf("must be one of %s, not %s%s", choices(k.Want), brief(k.Got), nearestValue(k))
+		return fmt.Sprintf("must be one of %s, not %s", choices(k.Want), brief(k.Got))
 	case *kind.Const:
 		return fmt.Sprintf("must be %s, not %s", brief(k.Want), brief(k.Got))
 	case *kind.Pattern:
@@ -203,11 +208,12 @@ func demand(failure jsonschema.ErrorKind) string {
 	return "must be corrected: " + failure.LocalizedString(message.NewPrinter(language.English))
 }
 
-func nearestValue(enum *kind.Enum) string {
+func (e *explainer) nearestValue(enum *kind.Enum) string {
 	got, isText := enum.Got.(string)
-	if !isText {
+	if !isText || e.compared > mostCompared {
 		return ""
 	}
+	e.compared += len(enum.Want)
 	var texts []string
 	for _, value := range enum.Want {
 		if text, ok := value.(string); ok {
@@ -255,7 +261,6 @@ func expectation(s *Schema) string {
 
 func (e *explainer) unknownProperty(parent []string, name string, object *Schema) Problem {
 	problem := Problem{pathText(append(slices.Clip(parent), name)), "is not known"}
-	const mostCompared = 200_000 // Every unknown name against every known one would be quadratic.
 	if object == nil || e.compared > mostCompared {
 		return problem
 	}

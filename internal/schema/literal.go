@@ -60,8 +60,8 @@ func readConstraint(node jsontree.Node, name string, value jsontree.Node) (keywo
 	case "dependentRequired":
 		var lists jsontree.Map
 		for property, names := range value.Members() {
-			if texts := slices.Compact(slices.Sorted(slices.Values(names.Texts()))); len(texts) > 0 {
-				lists = lists.Set(property, texts)
+			if texts := slices.Compact(slices.Sorted(slices.Values(names.Texts()))); len(texts) > 0 && value.Get(property) == names {
+				lists = lists.Add(property, texts)
 			}
 		}
 		k.literal = string(jsontree.Marshal(lists))

@@ -17,7 +17,7 @@ func (l *Library) merge(node jsontree.Node) *Schema {
 	if m.broken != nil {
 		return &Schema{ref: m.broken}
 	}
-	m.whole.uniteProperties()
+	m.whole.unite()
 	return m.whole.finish()
 }
 
@@ -66,7 +66,7 @@ func (m *merger) listsSubtype(base *draft) bool {
 }
 
 // absorb makes s, which is still being built, demand what other does too.
-// Call uniteProperties after the last part.
+// Call unite after the last part.
 func (s *Schema) absorb(other *Schema) {
 	if s.types = s.types.intersect(other.types); s.types == 0 {
 		s.types = other.types
@@ -84,10 +84,8 @@ func (s *Schema) absorb(other *Schema) {
 		case existing == nil || shapeOf(k.name) == annotation || k.name == "additionalProperties":
 			k.children = slices.Clone(k.children) // They may be added to.
 			s.set(k)
-		case k.name == "properties":
+		case k.name == "properties" || k.name == "items":
 			existing.children = append(existing.children, k.children...)
-		case k.name == "items":
-			s.set(subschemas("items", intersection(s.Child("items"), other.Child("items"))))
 		case k.name == "enum":
 			existing.literal = commonValues(s.Literal("enum"), other.Literal("enum"))
 		case k.literal == "" || k.literal != existing.literal:
@@ -99,11 +97,22 @@ func (s *Schema) absorb(other *Schema) {
 	}
 }
 
-// uniteProperties combines the properties that several absorbed parts declared.
-func (s *Schema) uniteProperties() {
-	if k := s.find("properties"); k != nil {
-		*k = namedSchemas(k.name, oneOfEachName(k.children, intersection))
+// unite combines the properties and the items that several absorbed parts declared.
+func (s *Schema) unite() {
+	for _, name := range [...]string{"properties", "items"} {
+		if k := s.find(name); k != nil {
+			*k = namedSchemas(name, oneOfEachName(k.children, intersectionOfAll))
+		}
 	}
+}
+
+// intersectionOfAll works by halves, so that neither the copying nor the nesting grows with each schema.
+func intersectionOfAll(schemas []*Schema) *Schema {
+	if len(schemas) == 1 {
+		return schemas[0]
+	}
+	half := (len(schemas) + 1) / 2
+	return intersection(intersectionOfAll(schemas[:half]), intersectionOfAll(schemas[half:]))
 }
 
 // intersection combines two schemas without following their references.
@@ -119,7 +128,7 @@ func intersection(a, b *Schema) *Schema {
 	var both draft
 	both.absorb(a)
 	both.absorb(b)
-	both.uniteProperties()
+	both.unite()
 	return both.finish()
 }
 

@@ -188,7 +188,7 @@ func (l *Library) readMap(name string, object jsontree.Node) keyword {
 	for key, child := range object.Members() {
 		children = append(children, Property{key, l.Read(child)})
 	}
-	return namedSchemas(name, oneOfEachName(children, later))
+	return namedSchemas(name, oneOfEachName(children, last))
 }
 
 func (l *Library) readList(name string, list jsontree.Node) keyword {
@@ -230,7 +230,7 @@ func (l *Library) readProperties(d *draft, properties jsontree.Node) {
 		}
 		children = append(children, Property{name, s})
 	}
-	d.set(namedSchemas("properties", oneOfEachName(children, later)))
+	d.set(namedSchemas("properties", oneOfEachName(children, last)))
 }
 
 // hides reports whether a property's schema, or one that it is made of, carries the Hide keyword.
@@ -257,20 +257,24 @@ func (l *Library) hides(node jsontree.Node, steps *int) bool {
 	return hidden && !node.Get("properties").Exists()
 }
 
-// later resolves a repeated key as a JSON decoder would.
-func later(_, second *Schema) *Schema { return second }
+// last resolves a repeated key as a JSON decoder would.
+func last(schemas []*Schema) *Schema { return schemas[len(schemas)-1] }
 
 // oneOfEachName combines, in place, the properties that share a name.
-func oneOfEachName(properties []Property, combine func(first, second *Schema) *Schema) []Property {
+func oneOfEachName(properties []Property, combine func([]*Schema) *Schema) []Property {
 	place := make(map[string]int, len(properties))
+	repeats := map[int][]*Schema{}
 	kept := properties[:0]
 	for _, property := range properties {
 		if i, repeated := place[property.Name]; repeated {
-			kept[i].Schema = combine(kept[i].Schema, property.Schema)
+			repeats[i] = append(repeats[i], property.Schema)
 		} else {
 			place[property.Name] = len(kept)
 			kept = append(kept, property)
 		}
+	}
+	for i, later := range repeats {
+		kept[i].Schema = combine(slices.Insert(later, 0, kept[i].Schema))
 	}
 	return kept
 }
