@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skillet/skillet/internal/exchange"
-	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/origin"
 )
 
 // A Forward passes the caller's header From to one source as To. An empty Source is the only one there is.
@@ -91,7 +91,7 @@ func (f *forwarding) RoundTrip(r *http.Request) (*http.Response, error) {
 	if own == nil {
 		own = bySource[""]
 	}
-	if own == nil || !f.stayedHome(r) {
+	if own == nil || !origin.StayedAt(f.server, r) {
 		return f.base.RoundTrip(r)
 	}
 	r = r.Clone(r.Context())
@@ -105,9 +105,4 @@ func (f *forwarding) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("%w (HTTP %s)", exchange.ErrForwardRefused, response.Status)
 	}
 	return response, err
-}
-
-// stayedHome reports whether r, and each request whose redirect led to it, is for the server's origin.
-func (f *forwarding) stayedHome(r *http.Request) bool {
-	return r != nil && rest.SameOrigin(r.URL, f.server) && (r.Response == nil || f.stayedHome(r.Response.Request))
 }

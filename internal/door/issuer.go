@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -15,6 +14,8 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+
+	"github.com/skillet/skillet/internal/origin"
 )
 
 // OIDC says which JWTs let their holders in.
@@ -55,11 +56,7 @@ func Discover(ctx context.Context, settings OIDC) (*Issuer, error) {
 
 func isSafe(issuer string) bool {
 	u, err := url.Parse(issuer)
-	if err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" {
-		return false
-	}
-	address, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "https" || u.Scheme == "http" && (address.IsLoopback() || u.Hostname() == "localhost")
+	return err == nil && origin.IsSecure(u) && u.User == nil && u.RawQuery == ""
 }
 
 func (i *Issuer) identify(ctx context.Context, token string, isProfile func(string) bool) (identity, *refusal) {

@@ -3,9 +3,10 @@ package login
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/skillet/skillet/internal/origin"
 )
 
 // An address is the canonical form of a server's URL: no user, query, default port or final slash.
@@ -44,8 +45,7 @@ func requireHTTPS(text string) error {
 	if err != nil || u.Host == "" {
 		return fmt.Errorf("%q is not a URL", text)
 	}
-	ip, _ := netip.ParseAddr(u.Hostname()) // A name gives the zero address.
-	if loopback := ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost"); u.Scheme == "https" || u.Scheme == "http" && loopback {
+	if origin.IsSecure(u) {
 		return nil
 	}
 	return fmt.Errorf("signing in needs https except on loopback, so %s cannot be used", addressOf(u))

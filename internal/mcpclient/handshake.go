@@ -190,5 +190,6 @@ func (s *Session) renew(ctx context.Context, expired *peer) error {
 		return err
 	}
 	s.changed(s.lists()...)
+	go s.watchAgain() // The request that found the session gone may itself be a subscription.
 	return nil
 }

@@ -47,7 +47,7 @@ func (s *Session) dial(ctx context.Context, server Server, how attempt) error {
 		pool := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 100, IdleConnTimeout: time.Minute}
 		next, r.release = pool, pool.CloseIdleConnections
 	}
-	r.client = &http.Client{Transport: &tap{session: s, origin: address, header: server.Header, next: next}}
+	r.client = &http.Client{Transport: &tap{session: s, home: address, header: server.Header, next: next}}
 	s.wire = r
 	quiet := slog.New(slog.DiscardHandler)
 

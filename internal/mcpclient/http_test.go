@@ -1,6 +1,7 @@
 package mcpclient_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/skillet/skillet/internal/exchange"
@@ -59,6 +61,23 @@ func TestExpiredSessionIsRenewed(t *testing.T) {
 	equal(t, call(t.Context(), t, s, "count", ""), "11")
 	after, _ := s.Tools(t.Context())
 	equal(t, &after[0], &before[0])
+}
+
+func TestRenewedSessionKeepsItsSubscriptions(t *testing.T) {
+	handler := mcptest.NewHandler(mcptest.Options{Era: legacy})
+	var subscribed atomic.Int32
+	s := connect(t, hosted(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("resources/subscribe")) {
+			subscribed.Add(1)
+		}
+		r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte("resources/subscribe"), []byte("ping"))))
+		handler.ServeHTTP(w, r)
+	}), "/mcp"), mcpclient.Options{})
+	equal(t, shown(s.Request(t.Context(), "resources/subscribe", []byte(`{"uri":"test://greeting"}`))), "{}")
+	handler.ExpireSessions()
+	call(t.Context(), t, s, "count", "")
+	eventually(t, "it subscribed again", func() bool { return subscribed.Load() == 2 })
 }
 
 func TestServerThatIsNotThere(t *testing.T) {

@@ -24,6 +24,7 @@ const (
 	shortestTTL = time.Second
 
 	maxPages     = 10_000
+	maxEntries   = 1_000_000
 	maxListBytes = 256 << 20
 )
 
@@ -153,6 +154,9 @@ func (s *Session) pages(ctx context.Context, l *list) (entries []json.RawMessage
 		page, cursor := result.Get(l.member), result.Get("nextCursor")
 		if page.Len() > 0 && seen[page.Raw()] {
 			return entries, ttl, nil
+		}
+		if len(entries)+page.Len() > maxEntries {
+			return nil, 0, fmt.Errorf("the server's %s has more than %d entries", l.method, maxEntries)
 		}
 		for _, entry := range page.Items() {
 			entries = append(entries, entry.AppendJSON(nil))

@@ -11,6 +11,9 @@ import (
 	"github.com/skillet/skillet/skillspec"
 )
 
+// maxBlocks bounds a result's content, since a block takes far more memory than its shortest text.
+const maxBlocks = 100_000
+
 // Call runs a tool, whether or not the server lists it.
 func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessage) (*skillspec.Result, error) {
 	object, err := parseObject("arguments", arguments)
@@ -27,6 +30,9 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 	}
 	result := &skillspec.Result{Content: []skillspec.Content{}, IsError: answer.Get("isError").True()}
 	content := answer.Get("content")
+	if content.Len() > maxBlocks {
+		return nil, unusable(fmt.Sprintf("the server's result has more than %d blocks of content", maxBlocks))
+	}
 	for _, block := range content.Items() {
 		result.Content = append(result.Content, contentOf(block))
 	}

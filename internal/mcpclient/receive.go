@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -117,10 +118,18 @@ func (s *Session) passOn(method string, params jsontree.Node, during *call) {
 	}
 }
 
+// maxQuestions ends a server that sends requests faster than it takes their responses.
+const maxQuestions = 10_000
+
 // question answers a request of a legacy server, without holding up the messages behind it.
 func (s *Session) question(id jsontree.Node, method string, params jsontree.Node, during *call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.answering >= maxQuestions {
+		s.fail(fmt.Errorf("the server has more than %d requests of its own open", maxQuestions))
+		return
+	}
+	s.answering++
 	// Roots are left out: a server asks for them after the handshake, and would keep one caller's for all.
 	if during == nil && needsPerson(method) {
 		during, _ = s.likelyCause()
@@ -155,6 +164,9 @@ func (s *Session) question(id jsontree.Node, method string, params jsontree.Node
 			reply = reply.Add("error", &skillspec.ServerError{Code: mcp.INTERNAL_ERROR, Message: err.Error()})
 		}
 		_ = s.post(s.life, reply) // A server that cannot be reached fails the call by itself.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.answering--
 	}()
 }
 

@@ -51,6 +51,23 @@ func TestServerEndsOnlyASubscriptionByCancelling(t *testing.T) {
 	}
 }
 
+func TestFloodOfQuestionsEndsTheSession(t *testing.T) {
+	s, c := waitingSession(t, skillspec.Stdio, "tools/call")
+	c.ctx = exchange.With(c.ctx, &exchange.Exchange{Ask: func(ctx context.Context, _ string, _ json.RawMessage) (json.RawMessage, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}})
+	for open := range maxQuestions + 1 {
+		if s.Err() != nil {
+			t.Fatalf("it ended with %d open", open)
+		}
+		s.receiveLine(`{"jsonrpc":"2.0","id":1,"method":"elicitation/create"}`)
+	}
+	if s.Err() == nil {
+		t.Error("it goes on")
+	}
+}
+
 // FuzzReceive reads a server's output as stdout and as an event stream.
 func FuzzReceive(f *testing.F) {
 	for _, message := range []string{

@@ -87,6 +87,13 @@ func TestToolThatRunsOnlyAsATask(t *testing.T) {
 	equal(t, <-cancelled, `{"taskId":"t1"}`)
 }
 
+func TestListOfTooManyEntries(t *testing.T) {
+	s := connect(t, scripted(t, func(*http.Request, jsontree.Node, func(string)) string {
+		return `{"supportedVersions":["` + modern + `"],"capabilities":{"prompts":{}},"prompts":[` + strings.Repeat("0,", 1_000_000) + `0]}`
+	}), mcpclient.Options{})
+	equal(t, shown(s.Prompts(t.Context())), "error: the server's prompts/list has more than 1000000 entries")
+}
+
 func TestArgumentsAreMirroredAndInvalidToolsDropped(t *testing.T) {
 	s := connect(t, scripted(t, func(r *http.Request, message jsontree.Node, _ func(string)) string {
 		return map[string]string{

@@ -91,6 +91,7 @@ type Session struct {
 	lastID    int64
 	calls     map[int64]*call
 	questions map[string]context.CancelFunc // the server's open requests, by id
+	answering int                           // the server's requests whose responses have yet to be sent
 	noise     noise
 }
 

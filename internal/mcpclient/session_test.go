@@ -57,6 +57,7 @@ func TestErrors(t *testing.T) {
 		equal(t, call(ctx, t, s, "echo", "[]"), "the arguments must be a JSON object")
 		equal(t, strings.Contains(shown(s.Call(ctx, "raw", raw(`{"structuredContent":{"mean":NaN}}`))), "cannot be read as JSON"), true)
 		equal(t, strings.Contains(shown(s.Call(ctx, "raw", raw(`"lost"`))), "neither a result object nor an error"), true)
+		equal(t, strings.Contains(shown(s.Call(ctx, "raw", raw(`{"content":[`+strings.Repeat("0,", 100_000)+`0]}`))), "more than 100000 blocks"), true)
 		if s.ProtocolVersion() == modern {
 			equal(t, shown(s.Call(ctx, "raw", raw(`{"resultType":"later"}`))), `error: the server's result has the unknown type "later" (code -32603)`)
 		}

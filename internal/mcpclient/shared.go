@@ -82,6 +82,17 @@ func (s *Session) unwatch(ctx context.Context, uri string) error {
 	return nil
 }
 
+// watchAgain gives a new legacy session the subscriptions of the one that expired.
+func (s *Session) watchAgain() {
+	ctx, cancel := context.WithTimeout(s.life, 30*time.Second)
+	defer cancel()
+	s.watching.Lock()
+	defer s.watching.Unlock()
+	for uri := range s.watches {
+		_, _ = s.roundTrip(ctx, s.peer.Load(), "resources/subscribe", jsontree.Map{}.Add("uri", uri)) // Nobody waits for an answer.
+	}
+}
+
 // listenTo returns once a 2026-07-28 server has agreed to tell of a resource's updates.
 func (s *Session) listenTo(ctx context.Context, uri string) (stop func(), err error) {
 	verdict := make(chan error, 1)

@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/origin"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -22,7 +23,7 @@ import (
 // hands the server's messages to the session, and leaves mcp-go an empty answer for each.
 type tap struct {
 	session *Session
-	origin  *url.URL
+	home    *url.URL
 	header  http.Header
 	next    http.RoundTripper
 }
@@ -70,14 +71,9 @@ func (t *tap) RoundTrip(request *http.Request) (*http.Response, error) {
 func (t *tap) withHeader(request *http.Request, during *call) *http.Request {
 	request = request.Clone(request.Context())
 	request.Header.Del("Referer") // It would show a key in the URL.
-	for hop := request; ; hop = hop.Response.Request {
-		if hop == nil || originOf(hop.URL) != originOf(t.origin) {
-			request.Header.Del("Authorization") // net/http makes one from the URL's password.
-			return request
-		}
-		if hop.Response == nil {
-			break
-		}
+	if !origin.StayedAt(t.home, request) {
+		request.Header.Del("Authorization") // net/http makes one from the URL's password.
+		return request
 	}
 	if during != nil && during.exchange.Traceparent != "" {
 		request.Header.Set("Traceparent", during.exchange.Traceparent)
@@ -89,14 +85,6 @@ func (t *tap) withHeader(request *http.Request, during *call) *http.Request {
 	}
 	request.Host = cmp.Or(t.header.Get("Host"), request.Host)
 	return request
-}
-
-func originOf(address *url.URL) [3]string {
-	usual := "80"
-	if address.Scheme == "https" {
-		usual = "443"
-	}
-	return [3]string{address.Scheme, strings.ToLower(address.Hostname()), cmp.Or(address.Port(), usual)}
 }
 
 var wantedScope = regexp.MustCompile(`\bscope="[ !#-~]*"`)

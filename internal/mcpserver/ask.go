@@ -59,11 +59,9 @@ func resultOf(response jsontree.Node) (json.RawMessage, error) {
 	return nil, refusal
 }
 
-// takeResponse hands a client's response to whoever waits for it, and reports whether anyone did.
-func (s *Server) takeResponse(sessionID string, x *incoming) bool {
-	answered, waiting := s.questions.LoadAndDelete(questionKey{sessionID, x.id.Text()})
-	if waiting {
+// takeResponse hands a client's response to whoever waits for it.
+func (s *Server) takeResponse(sessionID string, x *incoming) {
+	if answered, waiting := s.questions.LoadAndDelete(questionKey{sessionID, x.id.Text()}); waiting {
 		answered.(chan jsontree.Node) <- x.message
 	}
-	return waiting
 }

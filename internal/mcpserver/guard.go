@@ -3,13 +3,14 @@ package mcpserver
 import (
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/skillet/skillet/internal/origin"
 )
 
 // HTTPOptions say whom a handler serves beyond loopback. In both lists, "*" allows all.
@@ -27,18 +28,18 @@ type HTTPOptions struct {
 // their own name to this machine. The pages that it admits get CORS headers.
 func (o HTTPOptions) Guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		origin := r.Header.Get("Origin")
+		page := r.Header.Get("Origin")
 		switch {
 		case !o.allowsHost(r):
 			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Host %.128q is not among this server's allowed hosts; see --allow-host", r.Host))
-		case origin == "":
+		case page == "":
 			next.ServeHTTP(w, r)
-		case !o.allowsOrigin(origin):
-			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Origin %.128q is not among this server's allowed origins; see --allow-origin", origin))
+		case !o.allowsOrigin(page):
+			refuse(w, http.StatusForbidden, errorf(mcp.INVALID_REQUEST, "the Origin %.128q is not among this server's allowed origins; see --allow-origin", page))
 		default:
 			header := w.Header()
 			header.Add("Vary", "Origin")
-			header.Set("Access-Control-Allow-Origin", origin)
+			header.Set("Access-Control-Allow-Origin", page)
 			header.Set("Access-Control-Expose-Headers", server.HeaderKeySessionID)
 			if r.Method != http.MethodOptions {
 				next.ServeHTTP(w, r)
@@ -53,7 +54,7 @@ func (o HTTPOptions) Guard(next http.Handler) http.Handler {
 
 func (o HTTPOptions) allowsHost(r *http.Request) bool {
 	name := hostname(r.Host)
-	if isLoopback(name) {
+	if origin.IsLoopback(name) {
 		return true
 	}
 	if local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr); ok && name == hostname(local.String()) {
@@ -64,19 +65,13 @@ func (o HTTPOptions) allowsHost(r *http.Request) bool {
 	})
 }
 
-func (o HTTPOptions) allowsOrigin(origin string) bool {
-	if page, err := url.Parse(origin); err == nil && isLoopback(page.Hostname()) {
+func (o HTTPOptions) allowsOrigin(given string) bool {
+	if page, err := url.Parse(given); err == nil && origin.IsLoopback(page.Hostname()) {
 		return true
 	}
 	return slices.ContainsFunc(o.AllowedOrigins, func(allowed string) bool {
-		return allowed == "*" || strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin)
+		return allowed == "*" || strings.EqualFold(strings.TrimSuffix(allowed, "/"), given)
 	})
 }
 
 func hostname(authority string) string { return (&url.URL{Host: authority}).Hostname() }
-
-// isLoopback leaves out 0.0.0.0, through which public pages have reached local servers.
-func isLoopback(name string) bool {
-	address, _ := netip.ParseAddr(name)
-	return address.IsLoopback() || strings.EqualFold(name, "localhost")
-}

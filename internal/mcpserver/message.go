@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"slices"
 
@@ -15,6 +14,9 @@ import (
 
 // MaxMessageBytes bounds a line of stdio and the body of an HTTP request.
 const MaxMessageBytes = 64 << 20
+
+// maxEnvelopeBytes bounds what mcp-go reads of a message, since it decodes that into many times its size.
+const maxEnvelopeBytes = 1 << 20
 
 // maxBatch bounds the messages of a batch, each of which gets a goroutine and an answer.
 const maxBatch = 1000
@@ -36,20 +38,6 @@ type incoming struct {
 	failure *protocolError
 
 	cutShort bool // by the end of a drain, after which mcp-go sends no answer
-}
-
-// A payload is the bulk of a result, already encoded.
-type payload struct {
-	replaces string        // the member of mcp-go's result that only holds its place
-	members  encoded       // one or more members of a JSON object
-	meta     jsontree.Node // joins the _meta that mcp-go writes
-	interim  bool          // it is input_required, and so shares only _meta with mcp-go's result
-}
-
-// payloadOf encodes one or more members.
-func payloadOf(members jsontree.Map) *payload {
-	object := members.AppendJSON(nil)
-	return &payload{members: encoded{object[1 : len(object)-1]}}
 }
 
 func newIncoming(message jsontree.Node, origin exchange.Origin) *incoming {
@@ -78,6 +66,8 @@ func (x *incoming) fault() *protocolError {
 		return errorf(mcp.INVALID_REQUEST, "a request must be a JSON object with a method, and no result")
 	case x.params.Kind() != jsontree.Object && x.params.Kind() != jsontree.Absent && x.params.Kind() != jsontree.Null:
 		return errorf(mcp.INVALID_REQUEST, "params must be a JSON object")
+	case len(x.message.Raw()) > maxEnvelopeBytes && x.envelopeSize() > maxEnvelopeBytes:
+		return errorf(mcp.INVALID_REQUEST, "apart from its arguments and input, a request may hold %d MiB", maxEnvelopeBytes>>20)
 	}
 	stated := x.statedVersion()
 	if !stated.Exists() || !x.id.Exists() {
@@ -94,20 +84,33 @@ func (x *incoming) fault() *protocolError {
 	return nil
 }
 
-// envelope returns what mcp-go reads: the message, less the arguments of a call and any input, under a method that it knows.
+// bulk names the members of params that mcp-go is not shown.
+func (x *incoming) bulk() []string {
+	if x.method == mcp.MethodToolsCall || x.method == mcp.MethodPromptsGet || x.method == mcp.MethodResourcesRead {
+		return []string{"arguments", "inputResponses", "requestState"}
+	}
+	return nil
+}
+
+func (x *incoming) envelopeSize() int {
+	size := len(x.message.Raw())
+	for name, value := range x.params.Members() {
+		if slices.Contains(x.bulk(), name) {
+			size -= len(value.Raw())
+		}
+	}
+	return size
+}
+
+// envelope returns what mcp-go reads: the message, less its bulk, under a method that it knows.
 func (x *incoming) envelope() []byte {
 	if x.isAboutSkills() {
 		return jsontree.MapOf(x.message).Set("method", string(skillsDisguise)).AppendJSON(nil)
 	}
-	takesInput := x.method == mcp.MethodToolsCall || x.method == mcp.MethodPromptsGet || x.method == mcp.MethodResourcesRead
-	if !takesInput || x.params.Kind() != jsontree.Object {
+	if x.bulk() == nil || x.params.Kind() != jsontree.Object {
 		return []byte(x.message.Raw())
 	}
-	params := jsontree.MapOf(x.params).Delete("inputResponses", "requestState")
-	if x.method == mcp.MethodToolsCall {
-		params = params.Delete("arguments")
-	}
-	return jsontree.MapOf(x.message).Set("params", params).AppendJSON(make([]byte, 0, 512))
+	return jsontree.MapOf(x.message).Set("params", jsontree.MapOf(x.params).Delete(x.bulk()...)).AppendJSON(make([]byte, 0, 512))
 }
 
 type incomingKey struct{}
@@ -119,61 +122,6 @@ func withIncoming(ctx context.Context, x *incoming) context.Context {
 // incomingOf returns the message that a transport gave to a handler's context.
 func incomingOf(ctx context.Context) *incoming {
 	return ctx.Value(incomingKey{}).(*incoming)
-}
-
-// complete puts the payload or failure into a response that mcp-go encoded, and
-// leaves any other message as it is. It goes by the structure of the message,
-// so there is no marker that somebody's text could imitate.
-func (x *incoming) complete(message []byte) encoded {
-	result := jsontree.From(message).Get("result")
-	switch {
-	case !result.Exists():
-		return encoded{message}
-	case x.failure != nil:
-		return x.failure.response(x.id)
-	case x.payload == nil:
-		return encoded{message}
-	}
-	return x.payload.response(x.id, result)
-}
-
-// response answers a request with p and the other members of result, which may be absent.
-func (p *payload) response(id, result jsontree.Node) encoded {
-	members := jsontree.MapOf(result).Delete(p.replaces)
-	if p.interim {
-		members = slices.DeleteFunc(members, func(m jsontree.Member) bool { return m.Name != "_meta" })
-	}
-	if p.meta.Kind() == jsontree.Object {
-		meta := jsontree.MapOf(p.meta)
-		for name, value := range result.Get("_meta").Members() {
-			meta = meta.Set(name, value)
-		}
-		members = members.Set("_meta", meta)
-	}
-	head := responseTo(id).Add("result", members).AppendJSON(make([]byte, 0, len(result.Raw())+64))
-	head = jsontree.AppendComma(head[:len(head)-len("}}")])
-	return slices.Concat(encoded{head}, p.members, encoded{[]byte("}}")})
-}
-
-func responseTo(id jsontree.Node) jsontree.Map {
-	return make(jsontree.Map, 0, 3).Add("jsonrpc", mcp.JSONRPC_VERSION).Add("id", id)
-}
-
-// encoded is JSON without line breaks, in pieces that are written but never joined or changed.
-type encoded [][]byte
-
-// writeFramed writes e between a prefix and a suffix.
-func (e encoded) writeFramed(w io.Writer, prefix, suffix string) error {
-	if _, err := io.WriteString(w, prefix); err != nil {
-		return err
-	}
-	for _, piece := range e {
-		if _, err := w.Write(piece); err != nil {
-			return err
-		}
-	}
-	_, err := io.WriteString(w, suffix)
-	return err
 }
 
 // parseMessage reads a message or a batch. It keeps data.

@@ -36,8 +36,13 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 	})
 }
 
-func TestBatchLimit(t *testing.T) {
+func TestLimitsWithinAMessage(t *testing.T) {
 	p := stdioPeer(t, mcpserver.New(newToolbox()))
+	ping := func(size int) string {
+		return request(legacy, 1, "ping", `"a":"`+strings.Repeat("x", size-len(request(legacy, 1, "ping", `"a":""`)))+`"`)
+	}
+	expect(t, p.ask(ping(1<<20)), "/result", "{}")
+	expect(t, p.ask(ping(1<<20+1)), "/id", "1", "/error/code", "-32600")
 	expect(t, p.ask("["+strings.Repeat("0,", 999)+"0]"), "/999/error/code", "-32600")
 	expect(t, p.ask("["+strings.Repeat("0,", 1000)+"0]"), "/error/message", `"a batch must hold from 1 to 1000 messages"`)
 }

@@ -94,8 +94,14 @@ func (s *Server) getPrompt(ctx context.Context) (*payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments := map[string]string{}
-	for name, value := range x.params.Get("arguments").Members() {
+	arguments, given := map[string]string{}, x.params.Get("arguments")
+	if given.IsScalar() || given.Kind() == jsontree.Array {
+		return nil, errorf(mcp.INVALID_PARAMS, "the arguments of a prompt must be a JSON object")
+	}
+	for name, value := range given.Members() {
+		if value.Kind() != jsontree.String && value.Kind() != jsontree.Null {
+			return nil, errorf(mcp.INVALID_PARAMS, "the argument %.64q of a prompt must be a string", name)
+		}
 		arguments[name] = value.Text()
 	}
 	raw, err := prompts.GetPrompt(ctx, x.params.Get("name").Text(), arguments)

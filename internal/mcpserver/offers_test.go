@@ -104,6 +104,7 @@ func TestOffersPassUnchanged(t *testing.T) {
 			{"resources/read", `"uri":"any"`, []string{"/error", refusal}},
 			{"prompts/list", `"cursor":""`, []string{"/result/prompts", `[{"name":"greet","x":1.0}]`}},
 			{"prompts/get", `"name":"greet","arguments":{"who":"Zoë"}`, []string{"/result/description", `"Zoë"`, "/result/messages/0/content", link}},
+			{"prompts/get", `"name":"greet","arguments":{"who":5}`, []string{"/error/code", "-32602"}},
 			{"prompts/get", `"name":"any"`, []string{"/error", refusal}},
 			{"skills/list", `"cursor":""`, []string{"/result/skills", "[" + skillEntry + "]", "/result/resources", "", "/result/cacheScope", scope}},
 			{"skills/get", `"uri":"skill://a/SKILL.md"`, []string{"/result/skill", skillEntry, "/result/resources", "", "/result/cacheScope", scope}},

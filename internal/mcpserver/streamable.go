@@ -82,24 +82,29 @@ func (t *streamableTransport) serveMessage(ctx context.Context, w http.ResponseW
 	if x.aside = out.send; modern {
 		x.header = r.Header
 	}
+	if x.isResponse() && !modern {
+		// One that nobody waits for has come late, or answers a heartbeat. mcp-go sees each beat go out, and needs no answer.
+		t.server.takeResponse(sessionID, x)
+		w.WriteHeader(http.StatusAccepted)
+		return
+	}
 	fault := x.fault()
 	if fault == nil && !modern && sessionID == "" && x.method != mcp.MethodInitialize && !x.statedVersion().Exists() {
 		fault = errorf(mcp.INVALID_REQUEST, "the header %s is missing: initialize gives it", server.HeaderKeySessionID)
 	}
-	if fault != nil && !x.isResponse() {
+	if fault != nil {
 		t.server.traceSent(fault.response(x.id))
 		refuseRequest(w, http.StatusBadRequest, fault, x.id)
 		return
 	}
 	r = r.WithContext(withIncoming(ctx, x))
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(x.envelope())), int64(len(x.envelope()))
+	envelope := x.envelope()
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(envelope)), int64(len(envelope))
 	if x.isAboutSkills() {
 		r.Header = r.Header.Clone()
 		x.disguiseHeader(r.Header)
 	}
 	switch {
-	case x.isResponse() && t.server.takeResponse(sessionID, x):
-		w.WriteHeader(http.StatusAccepted)
 	case x.method == mcp.MethodNotificationCancelled && !x.id.Exists() && modern:
 		// With no session, the id may be another client's. Hanging up is how these clients cancel.
 		w.WriteHeader(http.StatusAccepted)
