@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"io/fs"
 	"maps"
 	"os"
@@ -40,8 +39,8 @@ func agent(id string) agents.Agent {
 
 func removing(p *Plan) error { return p.Remove("s", agents.Project) }
 
-// run does at most so many of a command's actions, and reports whether those were all.
-func run(t *testing.T, c command, force bool, most int) bool {
+// actionsOf plans a command, which must meet no conflict.
+func actionsOf(t *testing.T, c command, force bool) []func() error {
 	t.Helper()
 	plan, err := Begin(t.Context(), Options{Force: force})
 	must(t, err)
@@ -49,11 +48,14 @@ func run(t *testing.T, c command, force bool, most int) bool {
 	if must(t, c(plan)); len(plan.Conflicts) > 0 {
 		t.Fatal(plan.Conflicts)
 	}
-	actions := plan.actions()
-	for _, action := range actions[:min(most, len(actions))] {
+	return plan.actions()
+}
+
+func run(t *testing.T, c command, force bool) {
+	t.Helper()
+	for _, action := range actionsOf(t, c, force) {
 		must(t, action())
 	}
-	return most >= len(actions)
 }
 
 // snapshot returns the files below the working folder, and its folders with a final slash.
@@ -71,53 +73,69 @@ func snapshot(t *testing.T) tree {
 	return all
 }
 
+// restore makes the working folder what it was in a snapshot.
+func restore(t *testing.T, state tree) {
+	for name := range snapshot(t) {
+		if name != "./" {
+			must(t, os.RemoveAll(name))
+		}
+	}
+	for name, data := range state {
+		if must(t, os.MkdirAll(filepath.Dir(name), 0o700)); !strings.HasSuffix(name, "/") {
+			must(t, os.WriteFile(name, data, 0o600))
+		}
+	}
+}
+
+func (t tree) project() string {
+	return t.without(func(name string) bool { return strings.HasPrefix(name, "state/") })
+}
+
 func (t tree) filesOf(path string) string {
+	return t.without(func(name string) bool { return !strings.HasPrefix(name, path) || strings.HasSuffix(name, "/") })
+}
+
+func (t tree) without(left func(name string) bool) string {
 	part := maps.Clone(t)
-	maps.DeleteFunc(part, func(name string, _ []byte) bool {
-		return !strings.HasPrefix(name, path) || strings.HasSuffix(name, "/")
-	})
+	maps.DeleteFunc(part, func(name string, _ []byte) bool { return left(name) })
 	return part.listing()
 }
 
 func TestARunThatIsCutShortIsFinishedByTheNext(t *testing.T) {
-	const all = 1 << 20
 	for name, test := range map[string]struct{ earlier, cut command }{
 		"first export":  {nil, exporting("one", skillspec.Stdio, true)},
 		"second export": {exporting("one", skillspec.OpenAPI, false), exporting("two", skillspec.Stdio, true)},
 		"removal":       {exporting("one", skillspec.OpenAPI, true), removing},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var original tree
-			start := func() {
-				inProject(t)
-				must(t, os.WriteFile(".mcp.json", []byte(`{"mcpServers": { "s": {"command": "theirs"} }}`), 0o600))
-				if original = snapshot(t); test.earlier != nil {
-					run(t, test.earlier, true, all)
-				}
+			inProject(t)
+			state, err := filepath.Abs("state")
+			must(t, err)
+			t.Setenv("XDG_STATE_HOME", state)
+			must(t, os.WriteFile(".mcp.json", []byte(`{"mcpServers": { "s": {"command": "theirs"} }}`), 0o600))
+			original := snapshot(t)
+			if test.earlier != nil {
+				run(t, test.earlier, true)
 			}
-			start()
-			before := snapshot(t)
-			run(t, test.cut, true, all)
-			after := snapshot(t)
-			var last tree
-			for most, done := 0, false; !done; most++ {
-				start()
-				done = run(t, test.cut, true, most)
-				now := snapshot(t)
-				if maps.EqualFunc(now, last, bytes.Equal) {
-					continue
-				}
-				last = now
+			states := []tree{snapshot(t)}
+			for _, action := range actionsOf(t, test.cut, true) {
+				must(t, action())
+				states = append(states, snapshot(t))
+			}
+			states = slices.CompactFunc(states, func(a, b tree) bool { return a.listing() == b.listing() })
+			before, after := states[0], states[len(states)-1]
+			for _, cut := range states[1:] {
 				for _, path := range []string{".mcp.json", ".codex/config.toml", ".claude/skills/s/", ".agents/skills/s/", ".skillet/servers/s/"} {
-					if got := now.filesOf(path); got != before.filesOf(path) && got != after.filesOf(path) {
-						t.Errorf("after %d actions, %s is neither old nor new:\n%s", most, path, got)
+					if got := cut.filesOf(path); got != before.filesOf(path) && got != after.filesOf(path) {
+						t.Errorf("%s is neither old nor new in\n%s", path, cut.listing())
 					}
 				}
-				if run(t, test.cut, test.earlier == nil, all); snapshot(t).listing() != after.listing() {
-					t.Fatalf("after %d actions and another run:\n%swant\n%s", most, snapshot(t).listing(), after.listing())
+				restore(t, cut)
+				if run(t, test.cut, test.earlier == nil); snapshot(t).project() != after.project() {
+					t.Fatalf("another run on\n%sleaves\n%s", cut.listing(), snapshot(t).listing())
 				}
-				if run(t, removing, false, all); snapshot(t).listing() != original.listing() {
-					t.Fatalf("after %d actions, another run and a removal:\n%s", most, snapshot(t).listing())
+				if run(t, removing, false); snapshot(t).project() != original.project() {
+					t.Fatalf("another run and a removal on\n%sleave\n%s", cut.listing(), snapshot(t).listing())
 				}
 			}
 		})
