@@ -111,7 +111,7 @@ func newList() *cobra.Command {
 				_, err = command.OutOrStdout().Write(jsontree.Indent(jsontree.Marshal(jsontree.Map{}.Add("installed", items))))
 				return err
 			case len(items) == 0:
-				command.PrintErrln("Nothing is installed.")
+				command.PrintErrln("Nothing is installed here. A project's skills are listed in the folder where they were exported.")
 				return nil
 			}
 			table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)

@@ -120,6 +120,12 @@ func isAPI(document jsontree.Node) bool {
 }
 
 func readAgents(path string, document jsontree.Node, format agents.Format, root string) (*File, error) {
+	// Passing over these in silence would leave calls unguarded that their writer believes guarded.
+	for _, guard := range []jsontree.Node{document.Get("policy").At(0), document.Get("audit").Get("dir")} {
+		if guard.Exists() {
+			return nil, faultAt(guard, `"policy" and "audit" work only in Skillet's own config, whose "servers" is a list with a "name" in each entry; this file has the form of an agent's`)
+		}
+	}
 	entries, err := format.Read(document, root)
 	if err != nil {
 		return nil, err

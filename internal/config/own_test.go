@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -81,6 +82,17 @@ func TestSkilletYAMLIsStrict(t *testing.T) {
 	} {
 		if _, err := Parse("skillet.yaml", []byte(text)); fmt.Sprint(err) != "skillet.yaml:"+want {
 			t.Errorf("%q gives\n%v, want\nskillet.yaml:%s", text, err, want)
+		}
+	}
+}
+
+func TestGuardsAreNotIgnoredInAnAgentsForm(t *testing.T) {
+	for path, text := range map[string]string{
+		"gateway.yaml": "servers: {notes: {command: notes}}\npolicy: [{match: '*', action: deny}]",
+		".mcp.json":    "{\"mcpServers\": {\"notes\": {\"command\": \"notes\"}},\n\"audit\": {\"dir\": \"logs\"}}",
+	} {
+		if _, err := Parse(path, []byte(text)); err == nil || !strings.HasPrefix(err.Error(), path+`:2: "policy" and "audit" work only`) {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ func about(members []*member) skillspec.About {
 		}
 		texts[i] = prefixes[i] + "*: " + text
 	}
-	return skillspec.About{Name: "skillet", Description: "The tools of " + strings.Join(names, ", ") + ".", Instructions: strings.Join(texts, "\n")}
+	return skillspec.About{Name: "skillet", Description: "The tools of " + cmp.Or(strings.Join(names, ", "), "no source") + ".", Instructions: strings.Join(texts, "\n")}
 }
 
 // Narrow makes a subset of a [Merged] speak only of the members that have a tool in it.

@@ -1,6 +1,8 @@
 package install
 
 import (
+	"bytes"
+	"cmp"
 	"maps"
 	"os"
 	"os/exec"
@@ -9,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/skillet/skillet/internal/agents"
+	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/mcp2skill"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -44,6 +48,25 @@ func (p *Plan) advise(r *record, skill *Skill, target Target, at *place) {
 		if r.file.before == nil {
 			p.needs.addf("Commit %s with the rest, so that other clones know what skillet wrote.", r.folder)
 		}
+	}
+}
+
+// adviseOnReach points out a skill that can do more than the one it replaces,
+// as when an export is repeated without its --read-only or --base-url.
+func (p *Plan) adviseOnReach(folder string, skill *Skill) {
+	const definition = "skill.json"
+	old, err := os.ReadFile(filepath.Join(folder, definition))
+	i := slices.IndexFunc(skill.Files, func(file mcp2skill.File) bool { return file.Path == definition })
+	if err != nil || i < 0 || bytes.Equal(old, skill.Files[i].Data) {
+		return
+	}
+	const reminder = "An export keeps no flag of the one before."
+	before, after := jsontree.From(old), jsontree.From(skill.Files[i].Data)
+	if had, has := before.Get("tools").Len(), after.Get("tools").Len(); had > 0 && has > had {
+		p.Notef("%s grows from %d to %d tools. %s", skill.Name, had, has, reminder)
+	}
+	if was := before.Get("source").Get("url").Text(); was != "" && skill.Source.URL != was {
+		p.Notef("%s now calls %s, and not the address that it had. %s", skill.Name, cmp.Or(skill.Source.URL, "its source's own servers"), reminder)
 	}
 }
 

@@ -74,6 +74,7 @@ func (p *Plan) Install(skill *Skill, scope agents.Scope, target Target) error {
 func (p *Plan) installFolder(r *record, folder string, skill *Skill) error {
 	folder = filepath.FromSlash(folder)
 	r.creates(missingParents(folder)...)
+	p.adviseOnReach(folder, skill)
 	return p.folder(folder, skill.tree(""))
 }
 
