@@ -176,6 +176,14 @@ func answering(response string) string {
 	return "openapi: 3.1.0\npaths: {/a: {get: {operationId: get, responses: {404: {}, " + response + "}}}}"
 }
 
+func TestRepeatedNamesAreBounded(t *testing.T) {
+	api := parse(t, everyPlace, mocked)
+	value := `{"` + strings.Repeat("k", 1<<16) + `":[` + strings.Repeat("1,", 1<<10) + `1]}`
+	for _, argument := range []string{"deep", "body"} {
+		contains(t, call(t, api, "form", `{"one":1,"list":2,"`+argument+`":`+value+`}`).Text(), argument+" must be smaller")
+	}
+}
+
 func TestMockAnswers(t *testing.T) {
 	upstream := record(t, reply("{}"))
 	for response, want := range map[string]string{

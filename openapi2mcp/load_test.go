@@ -56,6 +56,20 @@ func TestCycleAcrossFiles(t *testing.T) {
 	equal(t, api.Files(), fmt.Sprint([]string{"api.yaml", "branch.yaml", filepath.FromSlash("paths/my trees.yaml"), "tree.json"}))
 }
 
+func TestReferencesByURI(t *testing.T) {
+	inFolder(t, map[string]string{
+		"api.yaml": `{openapi: 3.2.0, $self: "https://example.com/api", components: {schemas: {N: {type: integer}}},
+  paths: {/a: {$ref: shared.yaml#/item}}}`,
+		"shared.yaml": `{key: {type: apiKey, in: query, name: k}, item: {get: {operationId: get, security: [{"#/key": []}],
+  parameters: [{name: n, in: query, schema: {$ref: "https://example.com/api#/components/schemas/N"}}]}}}`,
+	})
+	upstream := record(t, reply("{}"))
+	api := load(t, "api.yaml", openapi2mcp.Options{BaseURL: upstream.URL, Getenv: environment(map[string]string{"SKILLET_AUTH_KEY": "s"})})
+	contains(t, call(t, api, "get", `{"n":"x"}`).Text(), "must be integer")
+	call(t, api, "get", `{"n":1}`)
+	equal(t, upstream.requests()[0].target, "/a?n=1&k=s")
+}
+
 func TestReferencesAreConfined(t *testing.T) {
 	const target = "type: integer"
 	inFolder(t, map[string]string{"outside.yaml": target, "api/sub/inside.yaml": target})

@@ -15,8 +15,11 @@ import (
 	"github.com/skillet/skillet/internal/textfile"
 )
 
-// maxOverlayGrowth bounds, in bytes, what overlays may add. Each copy could double the document.
-const maxOverlayGrowth = 64 << 20
+// What overlays may add, since each copy could double the document. A value takes far more memory than its text.
+const (
+	maxAddedBytes  = 64 << 20
+	maxAddedValues = 1_000_000
+)
 
 // applyOverlays replaces the document's root with what its overlays make of it (Overlay 1.0 and 1.1).
 func (d *document) applyOverlays() error {
@@ -62,7 +65,7 @@ type editor struct {
 	document jsontree.Node
 	root     any
 	origins  map[reflect.Value]jsontree.Node
-	grown    int
+	added    struct{ bytes, values int64 }
 	strict   bool // a value may be merged only with one of its kind, as from Overlay 1.1
 }
 
@@ -122,8 +125,10 @@ func (e *editor) apply(action jsontree.Node) (matched bool, err error) {
 		copier.write(sources[0].Node)
 		update = jsontree.From(copier.Out)
 	}
-	if e.grown += len(update.Raw()) * len(targets); e.grown > maxOverlayGrowth {
-		return false, fmt.Errorf("the overlays add more than the limit of %d MiB", maxOverlayGrowth>>20)
+	e.added.bytes += int64(len(update.Raw())) * int64(len(targets))
+	e.added.values += int64(update.Count()) * int64(len(targets))
+	if e.added.bytes > maxAddedBytes || e.added.values > maxAddedValues {
+		return false, fmt.Errorf("the overlays add more than the limit of %d MiB or %d values", maxAddedBytes>>20, maxAddedValues)
 	}
 	// Later and deeper nodes go first, so that the paths of the rest stay true.
 	for _, target := range slices.Backward(targets) {

@@ -51,12 +51,17 @@ func TestBadOverlays(t *testing.T) {
 	const head = "overlay: 1.1.0\nactions:\n"
 	for overlay, want := range map[string]string{
 		"actions: []": "not an Overlay",
-		head + "- {target: $.x-name, remove: true}":   "overlay.yaml:3: \"$.x-name\" is not RFC 9535 JSONPath",
-		head + "- {target: $, remove: true}":          "cannot be removed",
-		head + "- {target: $.paths, update: 1}":       "must be one",
-		head + "- {target: $.paths, copy: $.paths.*}": "one node, not 2",
-		head + "- {target: $.paths, remove: yes}":     "must be true or false",
-		head + "- {target: $.paths, updates: {}}":     "needs update, copy or remove",
+		head + "- {target: $.x-name, remove: true}":                                "overlay.yaml:3: \"$.x-name\" is not RFC 9535 JSONPath",
+		head + "- {target: $, remove: true}":                                       "cannot be removed",
+		head + "- {target: $.paths, update: 1}":                                    "must be one",
+		head + "- {target: $.paths, copy: $.paths.*}":                              "one node, not 2",
+		head + "- {target: $.paths, remove: yes}":                                  "must be true or false",
+		head + "- {target: $.paths, updates: {}}":                                  "needs update, copy or remove",
+		"overlay: 2.0.0\nactions: []":                                              "not supported",
+		head + "- {target: $.paths, update: {}, copy: $.paths}":                    "cancel each other",
+		head + "- {target: $.openapi, update: {a: 1}}":                             "cannot be merged with the object",
+		head + "- {target: $.paths, update: {/z: {get: {parameters: {name: a}}}}}": "$['paths']['/z']['get']['parameters'] cannot be merged",
+		head + "- {target: $, update: {list: [" + strings.Repeat("{},", 1000) + "{}]}}\n- {target: $.list.*, update: {a: [" + strings.Repeat("0,", 1000) + "0]}}": "1000000 values",
 		head + "- {target: $, update: {list: [" + strings.Repeat("{},", 999) + "{}]}}\n" +
 			"- {target: $.list.*, update: {a: " + strings.Repeat("x", 100_000) + "}}": "limit of 64 MiB",
 	} {

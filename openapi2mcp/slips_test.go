@@ -14,6 +14,7 @@ func TestSlipsAreReported(t *testing.T) {
 		"/a: {get: {x-mcp: {readOnly: false}}}":                 `did you mean "readOnlyHint"`,
 		"/a: {get: {security: [{bearer: []}]}}":                 `no security scheme is called "bearer"`,
 		"/a: {get: {}}\n  /a: {post: {}}":                       "api.yaml:4: warning: /a is written twice",
+		"'/a?q=id:{id}': {get: {}}":                             "the braces in the query",
 		"/a: {get: {}, get: {}}":                                "GET /a is left out",
 		"/a:\n    post:\n      requestBody:\n        $ref: #/b": "api.yaml:6: warning: post_a: POST /a is left out: $ref is empty",
 	} {

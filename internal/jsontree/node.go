@@ -200,6 +200,14 @@ func (n Node) Len() int {
 	return count
 }
 
+// Count returns how many values and names n consists of, itself included.
+func (n Node) Count() int {
+	if n.tree == nil {
+		return 0
+	}
+	return int(n.tree.spans[n.index].next - n.index)
+}
+
 // An object with more members than this is searched through a table, built on first use.
 const scanLimit = 48
 

@@ -116,6 +116,7 @@ func (a *API) Operation(name string) (*Operation, error) {
 		if operation := a.entries[i].Load(); operation != nil {
 			return operation, nil
 		}
+		return nil, fmt.Errorf("%w: its operation has a defect, which skillet lint names", skillspec.UnknownTool(name, nil))
 	}
 	return nil, skillspec.UnknownTool(name, a.summaries())
 }

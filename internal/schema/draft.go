@@ -29,11 +29,16 @@ func (d *draft) finish() *Schema {
 	}
 	s.repairClosure()
 	s.repairValues()
-	if s.types&TypeArray != 0 && s.find("items") == nil { // Providers refuse an array without it.
-		s.set(subschemas("items", &Schema{}))
-	}
 	if d.nullable {
-		return s.orNull()
+		return s.withItems().orNull()
+	}
+	return s.withItems()
+}
+
+// withItems adds what providers demand of an array to s, which is still being built.
+func (s *Schema) withItems() *Schema {
+	if s.types&TypeArray != 0 && s.find("items") == nil {
+		s.set(subschemas("items", &Schema{}))
 	}
 	return s
 }

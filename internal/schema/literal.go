@@ -15,19 +15,34 @@ import (
 func readAnnotation(name string, value jsontree.Node) (keyword, bool) {
 	switch name {
 	case "default":
-		return keyword{name: name, literal: value.Compact()}, true
+		return keyword{name: name, literal: value.Compact()}, !nestsPast(value, deepest)
 	case "deprecated":
 		return keyword{name: name, literal: "true"}, value.True()
 	case "example", "examples":
 		if name == "examples" {
 			value = FirstExample(value)
 		}
-		return keyword{name: "examples", literal: "[" + value.Compact() + "]"}, value.Kind() > jsontree.Null
+		return keyword{name: "examples", literal: "[" + value.Compact() + "]"}, value.Kind() > jsontree.Null && !nestsPast(value, deepest)
 	}
 	if value.Kind() == jsontree.String {
 		return keyword{name: name, literal: value.Raw()}, value.Raw() != `""`
 	}
 	return keyword{name: name, literal: strconv.Quote(value.Text())}, value.IsScalar()
+}
+
+// nestsPast reports whether a value has more levels of arrays and objects.
+func nestsPast(value jsontree.Node, levels int) bool {
+	if value.Kind() < jsontree.Array || value.Count() <= levels {
+		return false
+	}
+	past := levels == 0
+	for _, item := range value.Items() {
+		past = past || nestsPast(item, levels-1)
+	}
+	for _, member := range value.Members() {
+		past = past || nestsPast(member, levels-1)
+	}
+	return past
 }
 
 // FirstExample returns the first of a list of values, or of a map of OpenAPI Example Objects.
@@ -46,9 +61,9 @@ func readConstraint(node jsontree.Node, name string, value jsontree.Node) (keywo
 	k := keyword{name: name, literal: value.Compact()}
 	switch name {
 	case "const":
-		return k, true
+		return k, !nestsPast(value, deepest)
 	case "enum":
-		return k, value.Kind() == jsontree.Array && value.Len() > 0
+		return k, value.Kind() == jsontree.Array && value.Len() > 0 && !nestsPast(value, deepest)
 	case "uniqueItems":
 		k.literal = "true"
 		return k, value.True()

@@ -79,6 +79,35 @@ func BenchmarkHardCases(b *testing.B) {
 	}
 }
 
+// What is written must be readable wherever it is put, however deep its source.
+func TestDeepSchemasAreCut(t *testing.T) {
+	nested := func(open, inner, closer string, n int) string {
+		return strings.Repeat(open, n) + inner + strings.Repeat(closer, n)
+	}
+	for _, deep := range []string{
+		nested(`{"type":"array","items":`, `{}`, `}`, 490),
+		nested(`{"nullable":true,"minimum":1,"not":`, `{"type":"string"}`, `}`, 200),
+		`{"default":` + nested(`[`, ``, `]`, 490) + `}`,
+	} {
+		s := read(t, `{"properties":{"a":`+nested(`{"items":`, `{@A}`, `}`, 60)+`},"$defs":{"A":`+deep+`}}`)
+		if !jsontree.From(s.List(DefaultBudget)).Exists() || !jsontree.From(store(s)).Exists() {
+			t.Errorf("%.40s: the listed or the stored form cannot be read", deep)
+		}
+		if _, err := validator(t, s).Arguments([]byte(`{"a":[]}`)); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestTooManyPropertiesAreCheckedByName(t *testing.T) {
+	v := validator(t, read(t, `{"properties":{`+numbered(mostEnforced+1, `"p%i":{"minimum":1}`)+`},"required":["p1"]}`))
+	for arguments, valid := range map[string]bool{`{"p1":0}`: true, `{}`: false, `{"p1":1,"q":1}`: false} {
+		if _, err := v.Arguments([]byte(arguments)); (err == nil) != valid {
+			t.Errorf("%s: %.200v", arguments, err)
+		}
+	}
+}
+
 func TestListingKeepsToItsBudget(t *testing.T) {
 	for name, text := range map[string]string{
 		"many schemas": `{"properties":{"a":{@D0}},"$defs":{` + numbered(500, `"D%i":{"type":"object","properties":{"a":{@D%j},"b":{@D%j}}}`) + `}}`,

@@ -1,10 +1,8 @@
 package schema
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skillet/skillet/internal/jsontree"
 )
@@ -30,6 +28,10 @@ const (
 
 	// deepestInline is the nesting at which references are cut, so that parsers can read the result.
 	deepestInline = 64
+
+	// deepest is the nesting at which any schema is cut, and mostEnforced the count of
+	// subschemas at which the validator's is: its compiler takes time in their square.
+	deepest, mostEnforced = 128, 10_000
 )
 
 // List returns s as a self-contained schema for a model. References are
@@ -47,26 +49,6 @@ func (s *Schema) AppendJSON(dst []byte) []byte {
 // MarshalJSON is [Schema.AppendJSON].
 func (s *Schema) MarshalJSON() ([]byte, error) { return s.AppendJSON(nil), nil }
 
-// A measure is a definition's size and references, with none of them expanded.
-type measure struct {
-	once sync.Once
-	size int
-	refs []*definition
-}
-
-func (d *definition) measure(f form) *measure {
-	m := &d.measures[f]
-	m.once.Do(func() {
-		w := writer{form: f}
-		w.schema(d.schema())
-		m.size, m.refs = len(w.out), w.cut
-		if f == enforced { // Its stand-ins have no description, so are far shorter than references.
-			m.size += len(m.refs) * len(`"$ref":"#/$defs/NAME"`)
-		}
-	})
-	return m
-}
-
 type writer struct {
 	form form
 	out  []byte
@@ -79,6 +61,8 @@ type writer struct {
 	loosened int
 
 	depth   int
+	parts   int  // subschemas met so far
+	pruned  int  // schemas that were reduced to their types
 	crowded bool // there is no room to repeat small schemas
 }
 
@@ -93,7 +77,7 @@ func (s *Schema) expand(f form, budget int) []byte {
 	for _, d := range kept {
 		size += d.measure(f).size
 	}
-	w.out = slices.Grow(w.out[:0], size)
+	w.out, w.parts = slices.Grow(w.out[:0], size), 0
 	w.schema(s)
 
 	kept = slices.DeleteFunc(kept, w.inlines)
@@ -108,68 +92,15 @@ func (s *Schema) expand(f form, budget int) []byte {
 	return append(w.out, "}}"...)
 }
 
-// choose decides what fits in room bytes, starting from the references that the
-// root's first writing cut: level by level, and within one the smallest first.
-// What the root requires has the first claim on most of the room.
-func (w *writer) choose(root *Schema, room int) (kept []*definition) {
-	w.uses = map[*definition]int{}
-	descend := func(level []*definition, spare int) {
-		for visited := map[*definition]bool{}; len(level) > 0; {
-			slices.SortStableFunc(level, func(a, b *definition) int { return cmp.Compare(a.measure(w.form).size, b.measure(w.form).size) })
-			var next []*definition
-			for _, d := range level {
-				m := d.measure(w.form)
-				if _, isKept := w.uses[d]; !isKept && m.size <= room-spare {
-					room, w.uses[d], kept = room-m.size, 0, append(kept, d)
-				} else if !isKept || visited[d] {
-					continue
-				}
-				visited[d], next = true, append(next, m.refs...)
-			}
-			level = next
-		}
-	}
-	required := writer{form: w.form}
-	for _, name := range root.required {
-		if property := root.Property(name); property != nil {
-			required.schema(property)
-		}
-	}
-	descend(required.cut, room/4)
-	descend(slices.Clone(w.cut), 0)
-
-	count := func(refs []*definition) {
-		for _, d := range refs {
-			if _, isKept := w.uses[d]; isKept {
-				w.uses[d]++
-			}
-		}
-	}
-	count(w.cut)
-	for _, d := range kept {
-		count(d.measure(w.form).refs)
-	}
-	repeated := 0
-	for _, d := range kept {
-		if w.inlines(d) {
-			repeated += (w.uses[d] - 1) * d.measure(w.form).size
-		}
-	}
-	w.crowded = repeated > room+smallSchema
-	return kept
-}
-
-// inlines reports whether a kept definition is written in place. Every cycle
-// is entered at a definition that is used twice, which so goes to $defs.
-func (w *writer) inlines(d *definition) bool {
-	m := d.measure(w.form)
-	return w.uses[d] == 1 || !w.crowded && m.size <= smallSchema && len(m.refs) == 0
-}
-
 func (w *writer) schema(s *Schema) {
 	var target string
 	switch d := s.ref; {
 	case d == nil:
+		if w.exhausts(s) {
+			w.pruned++
+			w.loosened++
+			s = (&Schema{types: s.Types(), required: s.required}).withItems()
+		}
 	case w.form == stored || w.uses[d] > 0 && !w.inlines(d):
 		target = "#/$defs/" + d.name
 		w.loosened++ // It may be, out of sight.
@@ -202,17 +133,22 @@ func (w *writer) schema(s *Schema) {
 	w.out = append(w.out, '}')
 }
 
+// exhausts reports whether the subschemas of s are too deep or too many to be written.
+func (w *writer) exhausts(s *Schema) bool {
+	before := w.parts
+	for _, k := range s.keywords {
+		w.parts += len(k.children)
+	}
+	return w.parts > before && (w.depth >= deepest || w.form == enforced && w.parts > mostEnforced)
+}
+
 // stub stands in for a reference that is cut: its types, its description and its name.
 func stub(s *Schema) *Schema {
 	description := s.Literal("description").Text()
 	if own := s.ref.schema().find("description"); description == "" && own != nil && len(own.literal) <= smallSchema {
 		description = s.ref.schema().Literal("description").Text()
 	}
-	standIn := OfType(s.Types()).With("description", strings.TrimSpace(description+" "+CutMarker+s.ref.name+"]"))
-	if standIn.types&TypeArray != 0 {
-		standIn.set(subschemas("items", &Schema{}))
-	}
-	return standIn
+	return OfType(s.Types()).With("description", strings.TrimSpace(description+" "+CutMarker+s.ref.name+"]")).withItems()
 }
 
 // keywords writes those of s. Some refuse more when a subschema demands less,
@@ -220,8 +156,12 @@ func stub(s *Schema) *Schema {
 func (w *writer) keywords(s *Schema) {
 	entered := w.loosened
 	for _, k := range s.keywords {
+		mark, pruned := len(w.out), w.pruned
 		if w.form == stored || !isInverted(k.name) && !w.omits(s, k) {
 			w.keyword(k)
+		}
+		if w.pruned > pruned && isInverted(k.name) {
+			w.out = w.out[:mark]
 		}
 	}
 	if w.form == stored || !slices.ContainsFunc(s.keywords, func(k keyword) bool { return isInverted(k.name) }) {
