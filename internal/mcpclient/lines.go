@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -24,9 +25,17 @@ func readLine(r *bufio.Reader) (string, error) {
 		line.Grow(len(part)) // This doubles, where Write would grow by a quarter.
 		line.Write(part)
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return strings.TrimRight(line.String(), "\r\n"), err
+			return asUTF8(strings.TrimRight(line.String(), "\r\n")), err
 		}
 	}
+}
+
+// asUTF8 marks the bytes that are not UTF-8, for which a client behind us would refuse the whole message.
+func asUTF8(text string) string {
+	if utf8.ValidString(text) { // This is several times faster.
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
 // receiveLine takes a line of a server's stdout. A banner that has no newline of its own stands in front of a message.

@@ -87,6 +87,13 @@ func TestToolThatRunsOnlyAsATask(t *testing.T) {
 	equal(t, <-cancelled, `{"taskId":"t1"}`)
 }
 
+func TestOtherEncodingsAreNotPassedOn(t *testing.T) {
+	s := connect(t, scripted(t, func(*http.Request, jsontree.Node, func(string)) string {
+		return `{"supportedVersions":["` + modern + `"],"structuredContent":"caf` + "\xe9" + `"}`
+	}), mcpclient.Options{})
+	equal(t, shown(s.Call(t.Context(), "any", nil)), `{"content":[],"structuredContent":"caf`+"\uFFFD"+`"}`)
+}
+
 func TestListOfTooManyEntries(t *testing.T) {
 	s := connect(t, scripted(t, func(*http.Request, jsontree.Node, func(string)) string {
 		return `{"supportedVersions":["` + modern + `"],"capabilities":{"prompts":{}},"prompts":[` + strings.Repeat("0,", 1_000_000) + `0]}`

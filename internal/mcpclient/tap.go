@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -122,6 +123,9 @@ func readBody(response *http.Response) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxMessageBytes+1))
 	if len(body) > maxMessageBytes {
 		return nil, errTooLarge
+	}
+	if !utf8.Valid(body) {
+		body = []byte(asUTF8(string(body)))
 	}
 	return body, err
 }

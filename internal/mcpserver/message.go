@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -126,6 +127,9 @@ func incomingOf(ctx context.Context) *incoming {
 
 // parseMessage reads a message or a batch. It keeps data.
 func parseMessage(data []byte) (jsontree.Node, *protocolError) {
+	if !utf8.Valid(data) {
+		return jsontree.Node{}, errorf(mcp.PARSE_ERROR, "the message is not in UTF-8")
+	}
 	message, err := jsontree.Parse(trimMessage(data))
 	if err != nil {
 		return message, errorf(mcp.PARSE_ERROR, "the message is not valid JSON: %v", err)

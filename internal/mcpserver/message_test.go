@@ -77,6 +77,7 @@ func FuzzMessage(f *testing.F) {
 		f.Add(greeting(version), false)
 	}
 	f.Add(subscription(1, `{"toolsListChanged":true,"resourceSubscriptions":["a"]}`), false)
+	f.Add("{\"id\":\"\x80\"}", false)
 	box := newToolbox()
 	f.Fuzz(func(t *testing.T, line string, greeted bool) {
 		if strings.Contains(line, "\n") || strings.Contains(line, "wait") || strings.Contains(line, "panic") {
