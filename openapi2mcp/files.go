@@ -61,7 +61,8 @@ func (r *resolver) load(base, address string) (jsontree.Node, error) {
 // locate resolves an address to a clean path, or to a URL and its text.
 func locate(base, address string) (string, *url.URL, error) {
 	if !isURL(base) && !isURL(address) {
-		path := filepath.FromSlash(unescape(strings.TrimPrefix(address, "file://")))
+		// A document that was written on Windows may part folders with backslashes.
+		path := filepath.FromSlash(strings.ReplaceAll(unescape(strings.TrimPrefix(address, "file://")), `\`, "/"))
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(base), path)
 		}

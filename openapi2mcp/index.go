@@ -96,12 +96,12 @@ func excluded(extension jsontree.Node) bool {
 func (d *document) entries() []rest.Entry {
 	entries := make([]rest.Entry, len(d.operations))
 	for i, o := range d.operations {
-		entries[i] = rest.Entry{Name: o.name, Load: sync.OnceValue(func() *rest.Operation {
+		entries[i] = rest.Entry{Name: o.name, Load: sync.OnceValues(func() (*rest.Operation, error) {
 			converted, err := o.convert()
 			if err != nil {
 				o.report(dropped(err, o.node, o.method+" "+o.path))
 			}
-			return converted
+			return converted, err
 		})}
 	}
 	return entries

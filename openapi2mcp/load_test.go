@@ -56,6 +56,25 @@ func TestCycleAcrossFiles(t *testing.T) {
 	equal(t, api.Files(), fmt.Sprint([]string{"api.yaml", "branch.yaml", filepath.FromSlash("paths/my trees.yaml"), "tree.json"}))
 }
 
+func TestSectionsInOtherFiles(t *testing.T) {
+	upstream := record(t, reply("{}"))
+	inFolder(t, map[string]string{
+		"api.yaml": `{openapi: 3.0.3, info: {$ref: 'parts\all.yaml#/info'}, servers: {$ref: parts/all.yaml#/servers}, components: {$ref: parts/all.yaml},
+  loop: {$ref: "#/loop/a"}, paths: {/a: {
+    get: {operationId: get, parameters: [{$ref: "#/components/parameters/n"}]},
+    put: {operationId: put, parameters: [{$ref: "#/loop/b"}]}}}}`,
+		"parts/all.yaml": `{info: {title: Split}, servers: [{url: "` + upstream.URL + `"}], parameters: {$ref: parameters.yaml},
+  securitySchemes: {key: {type: apiKey, in: query, name: k}}}`,
+		"parts/parameters.yaml": `n: {name: n, in: query}`,
+	})
+	api := load(t, "api.yaml", openapi2mcp.Options{Getenv: environment(map[string]string{"SKILLET_AUTH_KEY": "s"})})
+	equal(t, api.About().Title, "Split")
+	call(t, api, "get", `{"n":1}`)
+	equal(t, upstream.requests()[0].target, "/a?n=1&k=s")
+	_, err := api.Describe(t.Context(), "put")
+	contains(t, err, `there is no tool "put", since its operation is left out: $ref "#/loop/a" leads nowhere`)
+}
+
 func TestReferencesByURI(t *testing.T) {
 	inFolder(t, map[string]string{
 		"api.yaml": `{openapi: 3.2.0, $self: "https://example.com/api", components: {schemas: {N: {type: integer}}},

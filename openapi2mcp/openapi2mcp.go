@@ -152,7 +152,7 @@ func (a *API) Files() []string {
 }
 
 func (d *document) about() skillspec.About {
-	info := d.root.Get("info")
+	info := d.refs.section("/info")
 	title := strings.TrimSpace(info.Get("title").Text())
 	file := path.Base(filepath.ToSlash(d.root.File()))
 	return skillspec.About{

@@ -1,6 +1,7 @@
 package openapi2mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,11 +66,11 @@ func (r *resolver) resolve(ref jsontree.Node) (jsontree.Node, error) {
 	if ref.Kind() == jsontree.Null {
 		return jsontree.Node{}, errors.New("$ref is empty; in YAML, put quotes around a value that starts with #")
 	}
-	return r.lookUp(ref.Text(), ref)
+	return r.lookUp(ref.Text(), ref, new(maxRefChain))
 }
 
-// lookUp returns the target of a URI that is written at a node.
-func (r *resolver) lookUp(uri string, at jsontree.Node) (jsontree.Node, error) {
+// lookUp returns the target of a URI that is written at a node. Hops is as for [resolver.through].
+func (r *resolver) lookUp(uri string, at jsontree.Node, hops *int) (jsontree.Node, error) {
 	key := reference{at.Root(), uri}
 	// Strictly, an $id hides the document's components too, but no author means that.
 	if r.scoped && !strings.HasPrefix(uri, "#/components/") {
@@ -90,14 +91,42 @@ func (r *resolver) lookUp(uri string, at jsontree.Node) (jsontree.Node, error) {
 	if !target.Exists() {
 		target = r.fragment(resource.Root(), fragment)
 	}
-	if target.Exists() {
-		r.targets.Store(key, target)
-		return target, nil
+	if !target.Exists() {
+		if own := enclosed(at, unescape(fragment)); own.Exists() && address == "" {
+			return own, nil // It depends on where the reference stands, so it is not kept.
+		}
+		var err error
+		if target, err = r.through(resource.Root(), unescape(fragment), hops); !target.Exists() {
+			return target, cmp.Or(err, fmt.Errorf("$ref %q leads nowhere", uri))
+		}
 	}
-	if target = enclosed(at, unescape(fragment)); address != "" || !target.Exists() {
-		return jsontree.Node{}, fmt.Errorf("$ref %q leads nowhere", uri)
-	}
+	r.targets.Store(key, target)
 	return target, nil
+}
+
+// through follows a pointer, and up to hops references that stand in its way. The specification
+// has no such thing, but bundlers do, so split documents often have "schemas: {$ref: index.yaml}".
+func (r *resolver) through(node jsontree.Node, pointer string, hops *int) (_ jsontree.Node, err error) {
+	for token := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
+		for !node.Pointer("/" + token).Exists() {
+			ref := node.Get("$ref")
+			if *hops--; ref.Kind() != jsontree.String || *hops < 0 {
+				return jsontree.Node{}, nil
+			}
+			if node, err = r.lookUp(ref.Text(), ref, hops); err != nil {
+				return node, err
+			}
+		}
+		node = node.Pointer("/" + token)
+	}
+	return node, nil
+}
+
+// section returns a part of the document that may be kept in another file, and is absent if that cannot be read.
+func (r *resolver) section(pointer string) jsontree.Node {
+	written, _ := r.through(r.root, pointer, new(maxRefChain))
+	section, _ := r.follow(written)
+	return section
 }
 
 // resource returns what has an address as its $id or $self, or else the file at that address.

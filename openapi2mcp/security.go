@@ -15,12 +15,10 @@ import (
 )
 
 func (d *document) declaredSchemes() jsontree.Node {
-	declared := d.root.Get("components").Get("securitySchemes")
 	if d.swagger {
-		declared = d.root.Get("securityDefinitions")
+		return d.refs.section("/securityDefinitions")
 	}
-	declared, _ = d.refs.follow(declared)
-	return declared
+	return d.refs.section("/components/securitySchemes")
 }
 
 // readSchemes reads those that are declared, and those that a requirement names by URI, as it may from 3.2.
@@ -59,7 +57,7 @@ func (d *document) addSchemeAt(uri string, at jsontree.Node) bool {
 	if d.version < "3.2" {
 		return false
 	}
-	target, err := d.refs.lookUp(uri, at)
+	target, err := d.refs.lookUp(uri, at, new(maxRefChain))
 	if err != nil {
 		return false
 	}

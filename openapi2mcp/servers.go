@@ -29,7 +29,7 @@ func readServers(list jsontree.Node) openapi3.Servers {
 
 // chooseServer settles the server that operations use unless they name their own.
 func (d *document) chooseServer() error {
-	servers := readServers(d.root.Get("servers"))
+	servers := readServers(d.refs.section("/servers"))
 	if d.swagger {
 		servers = d.swaggerServers(d.root.Get("schemes").Texts())
 	}

@@ -51,8 +51,8 @@ type Service struct {
 type Entry struct {
 	Name string
 
-	// Load returns the same each time, and nil for an operation that proves unusable.
-	Load func() *Operation
+	// Load returns the same each time: the operation, or the defect that makes it unusable.
+	Load func() (*Operation, error)
 }
 
 // An API is the toolset of some operations.
@@ -106,19 +106,24 @@ func New(service Service, entries []Entry, options Options) (*API, error) {
 
 // Operations reads every operation, and returns those that are usable.
 func (a *API) Operations() []*Operation {
-	operations := parallel.Map(a.entries, func(entry Entry) *Operation { return entry.Load() })
+	operations := parallel.Map(a.entries, func(entry Entry) *Operation {
+		operation, _ := entry.Load()
+		return operation
+	})
 	return slices.DeleteFunc(operations, func(o *Operation) bool { return o == nil })
 }
 
 // Operation reads one operation.
 func (a *API) Operation(name string) (*Operation, error) {
-	if i, listed := a.byName[name]; listed {
-		if operation := a.entries[i].Load(); operation != nil {
-			return operation, nil
-		}
-		return nil, fmt.Errorf("%w: its operation has a defect, which skillet lint names", skillspec.UnknownTool(name, nil))
+	i, listed := a.byName[name]
+	if !listed {
+		return nil, skillspec.UnknownTool(name, a.summaries())
 	}
-	return nil, skillspec.UnknownTool(name, a.summaries())
+	operation, err := a.entries[i].Load()
+	if err != nil {
+		return nil, fmt.Errorf("%w, since its operation is left out: %s", skillspec.UnknownTool(name, nil), err.Error())
+	}
+	return operation, nil
 }
 
 func (a *API) summarise() []skillspec.Summary {

@@ -23,7 +23,7 @@ func TestForwardedHeaders(t *testing.T) {
 		Binding: Binding{Method: http.MethodGet, Path: "/", Server: server.URL, Security: [][]Requirement{{{Scheme: "key"}}, {{Scheme: "user"}}}},
 		Input:   schema.Object(nil, nil, nil), Answer: func() *Answer { return &Answer{} },
 	}
-	api, err := New(service, []Entry{{"get", func() *Operation { return operation }}}, Options{
+	api, err := New(service, []Entry{{"get", func() (*Operation, error) { return operation, nil }}}, Options{
 		Name: "shop", Shared: true, Getenv: func(name string) string { return map[string]string{"SKILLET_AUTH_SHOP_KEY": "servers-hush"}[name] },
 	})
 	if err != nil {

@@ -85,7 +85,7 @@ func Restore(server string, shared jsontree.Node, tools []jsontree.Node, options
 		if binding := tool.Get(BindingKey); binding.Get("method").Text() == "" {
 			return nil, fmt.Errorf("%s:%d: the tool %s has no %s; export the skill again", tool.File(), tool.Line(), tool.Get("name").Text(), BindingKey)
 		}
-		entries[i] = Entry{Name: tool.Get("name").Text(), Load: sync.OnceValue(func() *Operation { return restore(tool, inputs, answers) })}
+		entries[i] = Entry{Name: tool.Get("name").Text(), Load: sync.OnceValues(func() (*Operation, error) { return restore(tool, inputs, answers) })}
 	}
 	return New(service, entries, options)
 }
@@ -99,13 +99,13 @@ func storedLibrary(named jsontree.Node) *schema.Library {
 	}}
 }
 
-// restore returns nil for a binding that has been damaged.
-func restore(tool jsontree.Node, inputs, answers *schema.Library) *Operation {
+// restore fails for a binding that has been damaged.
+func restore(tool jsontree.Node, inputs, answers *schema.Library) (*Operation, error) {
 	stored := tool.Get(BindingKey)
 	o := &Operation{At: tool, Input: inputs.Read(cmp.Or(stored.Get("input"), tool.Get("inputSchema")))}
 	if o.Tool.UnmarshalJSON(jsontree.Marshal(jsontree.MapOf(tool).Delete(BindingKey))) != nil ||
 		json.Unmarshal(jsontree.Marshal(jsontree.MapOf(stored).Delete("input", "rules", "answer")), &o.Binding) != nil {
-		return nil
+		return nil, fmt.Errorf("%s:%d: its %s is damaged; export the skill again", tool.File(), tool.Line(), BindingKey)
 	}
 	if rules := stored.Get("rules"); rules.Exists() && o.Body != nil {
 		o.Body.Rules = inputs.Read(rules)
@@ -118,5 +118,5 @@ func restore(tool jsontree.Node, inputs, answers *schema.Library) *Operation {
 		}
 		return answer
 	})
-	return o
+	return o, nil
 }

@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -73,10 +70,7 @@ func (w *weigher) weigh(node *yaml.Node) (int, error) {
 	return size, nil
 }
 
-var (
-	yamlErrorLine    = regexp.MustCompile(`^yaml: line (\d+): (.*)`)
-	versionDirective = regexp.MustCompile(`^((?:\s*#.*\n|\s*\n)*)%YAML 1\.2`)
-)
+var versionDirective = regexp.MustCompile(`^((?:\s*#.*\n|\s*\n)*)%YAML 1\.2`)
 
 // onlyDocument parses a stream that holds one document, not counting empty ones.
 func onlyDocument(text []byte) (*yaml.Node, error) {
@@ -93,15 +87,7 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return found, nil
 		case err != nil:
-			if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
-				line, _ := strconv.Atoi(match[1])
-				return nil, &jsontree.SyntaxError{Line: line, Err: errors.New("invalid YAML: " + match[2] + cmp.Or(tabHint(text, line), causeHint(text, match[2])))}
-			}
-			if at := bytes.IndexFunc(text, unprintable); at >= 0 {
-				character, _ := utf8.DecodeRune(text[at:])
-				return nil, &jsontree.SyntaxError{Line: 1 + bytes.Count(text[:at], []byte("\n")), Err: fmt.Errorf("invalid YAML: remove the control character %U", character)}
-			}
-			return nil, errors.New("invalid YAML: " + strings.TrimPrefix(err.Error(), "yaml: ") + causeHint(text, err.Error()))
+			return nil, explainYAML(err, text)
 		case document.Content[0].Tag == "!!null":
 		case found != nil:
 			return nil, &jsontree.SyntaxError{Line: document.Line, Err: errors.New("a second YAML document starts here; keep one to a file")}
@@ -109,22 +95,6 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 			found = document.Content[0]
 		}
 	}
-}
-
-// unprintable reports whether r is a control character that YAML forbids (5.1).
-func unprintable(r rune) bool {
-	return unicode.IsControl(r) && !unicode.IsSpace(r) || r == '\v' || r == '\f'
-}
-
-// tabHint names the commonest cause of the parser's least helpful message.
-func tabHint(text []byte, line int) string {
-	lines := bytes.SplitN(text, []byte("\n"), line+2)
-	for _, near := range lines[min(max(line-1, 0), len(lines)):min(line+1, len(lines))] {
-		if bytes.HasPrefix(bytes.TrimLeft(near, " "), []byte("\t")) {
-			return " (indent with spaces, not tabs)"
-		}
-	}
-	return ""
 }
 
 type converter struct{ jsontree.LineWriter }
@@ -234,19 +204,4 @@ func appendScalar(dst []byte, node *yaml.Node) []byte {
 		}
 	}
 	return jsontree.AppendString(dst, node.Value)
-}
-
-// causeHint adds what yaml.v3's message leaves out.
-func causeHint(text []byte, message string) string {
-	switch {
-	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
-		return "; remove the Markdown fence around it"
-	case strings.Contains(message, "alphabetic or numeric"):
-		return "; put quotes around text that starts with * or &"
-	case strings.Contains(message, "mapping values are not allowed"):
-		return `; put quotes around text that holds ": ", and check the indentation`
-	case strings.HasPrefix(message, "did not find expected"): // The line is where the enclosing block starts.
-		return "; check the indentation and brackets from this line on"
-	}
-	return ""
 }
