@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"reflect"
-	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -24,6 +22,8 @@ const (
 	maxProgram = 8 << 10   // bytes
 	maxOutput  = 16 << 20  // bytes
 	maxGrowth  = 512 << 20 // bytes of heap
+
+	maxWrittenOut = 128 << 20 // bytes of one value, with each shared part counted as often as it is used
 
 	// A program has baseTime, and a second more for each bytesPerSecond of its input.
 	baseTime       = 3 * time.Second
@@ -107,55 +107,6 @@ func (p *Program) read(text *io.SectionReader) (*step, bigjson.Value, error) {
 	plain, err := io.ReadAll(io.NewSectionReader(text, 0, text.Size()))
 	value, _ := bigjson.Of(bigjson.Section(string(jsontree.Marshal(string(plain)))))
 	return p.plan, value, err
-}
-
-// boundedProduct is *, less the one use by which a single step can take gigabytes.
-const boundedProduct = `def _product(a; b): b as $b | a as $a |
-	if ($a | type) != ($b | type) and ($a | length) * ($b | length) > 16777216 then error("a string is repeated past 16 MiB") else $a * $b end; `
-
-// compile replaces each * of a program by boundedProduct.
-func compile(source string) (*gojq.Code, error) {
-	query, err := gojq.Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	var visit func(reflect.Value)
-	visit = func(node reflect.Value) {
-		switch node = reflect.Indirect(node); node.Kind() {
-		case reflect.Slice:
-			for _, item := range node.Seq2() {
-				visit(item)
-			}
-		case reflect.Struct:
-			for _, field := range node.Fields() {
-				visit(field)
-			}
-			if q, ok := node.Addr().Interface().(*gojq.Query); ok && q.Op == gojq.OpMul {
-				*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "_product", Args: []*gojq.Query{q.Left, q.Right}}}}
-			}
-		}
-	}
-	visit(reflect.ValueOf(query))
-	prelude, _ := gojq.Parse(boundedProduct + ".")
-	query.FuncDefs = append(prelude.FuncDefs, query.FuncDefs...)
-	return gojq.Compile(query) // Given no options, it has no $ENV, inputs or modules.
-}
-
-// watchHeap aborts a program that builds values without end. gojq has no limit of its own.
-func watchHeap(ctx context.Context, abort context.CancelCauseFunc) {
-	heap := func() uint64 {
-		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
-	for limit, ticks := heap()+maxGrowth, time.Tick(10*time.Millisecond); heap() <= limit; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-	}
-	abort(fmt.Errorf("it used more than %d MiB of memory", maxGrowth>>20))
 }
 
 // appendValue is gojq.Marshal with a limit, since a value that shares its parts can be far larger written out.

@@ -89,3 +89,23 @@ func TestOtherInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedValueIsNotWrittenOut(t *testing.T) {
+	run := func(source string) (string, error) {
+		program, err := jq.Compile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return program.Run(t.Context(), bigjson.Section(`["a","b"]`), false)
+	}
+	for step, want := range map[string]string{
+		`add`: `ab`, `join("-")`: `a-b`, `tojson`: `["a","b"]`, `"\(.)!"`: `["a","b"]!`, `@csv`: `"a","b"`, `@sh "x \(.)"`: `x 'a' 'b'`, `flatten(1)`: `["a","b"]`,
+	} {
+		if got, err := run(step); got != want {
+			t.Errorf("%s: got %s, %v", step, got, err)
+		}
+		if _, err := run(`("x" * 1000000) as $s | [range(200) | $s] | ` + step + ` | length`); !strings.Contains(fmt.Sprint(err), "128 MiB") {
+			t.Errorf("%s of 200 MB: got %v", step, err)
+		}
+	}
+}
