@@ -2,6 +2,7 @@ package drift
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,28 @@ func TestOutputProse(t *testing.T) {
 	} {
 		if got := differences(t, fmt.Sprintf(tool, id+","+sum), fmt.Sprintf(tool, after)); got != want {
 			t.Errorf("%s: got %s, want %s", after, got, want)
+		}
+	}
+}
+
+func TestLargeUnionsArePairedByTagOrPlace(t *testing.T) {
+	version := func(branch, description string, reversed bool) string {
+		var branches []string
+		for i := range 300 {
+			branches = append(branches, fmt.Sprintf(branch, description, i))
+		}
+		if reversed {
+			slices.Reverse(branches)
+		}
+		return `{"name":"t","inputSchema":{"properties":{"a":{"anyOf":[` + strings.Join(branches, ",") + `]}}}}`
+	}
+	for branch, reversed := range map[string]bool{
+		`{"description":%q,"properties":{"kind":{"const":%d}}}`: true,
+		`{"description":%q,"properties":{"p%d":{}}}`:            false,
+	} {
+		got := differences(t, version(branch, "Old", false), version(branch, "New", reversed))
+		if want := `description-changed "a" has a changed description: [-Old-]{+New+}`; got != want {
+			t.Errorf("%s: got %s", branch, got)
 		}
 	}
 }

@@ -41,6 +41,8 @@ type term struct {
 	library *library
 	text    string
 	parts   []jsontree.Node
+
+	knownTag *string // once it has been asked for
 }
 
 func (l *library) term(parts ...jsontree.Node) *term {
@@ -53,7 +55,7 @@ func (l *library) term(parts ...jsontree.Node) *term {
 	}
 	text := strings.Join(texts, "")
 	if l.terms[text] == nil {
-		l.terms[text] = &term{l, text, distinct}
+		l.terms[text] = &term{library: l, text: text, parts: distinct}
 	}
 	return l.terms[text]
 }

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/theory/jsonpath/spec"
@@ -20,19 +21,27 @@ type prose struct {
 
 func (p prose) node() jsontree.Node { return p.holder.Get(p.key) }
 
-// hiddenIn returns the prose of a file that has hidden characters. The file is searched once.
-func (s *source) hiddenIn(root jsontree.Node) []prose {
-	search, _ := s.hiddenProse.LoadOrStore(root, sync.OnceValue(func() (found []prose) {
-		for object := range root.Objects() {
-			for _, key := range [...]string{"summary", "description", "title"} {
-				if hasHidden(object.Get(key).Text()) {
-					found = append(found, prose{object, key})
-				}
+// hiddenProse is prose that has hidden characters, with its text.
+type hiddenProse struct {
+	prose
+	text string
+}
+
+func hiddenBelow(node jsontree.Node) (found []hiddenProse) {
+	for object := range node.Objects() {
+		for _, key := range [...]string{"summary", "description", "title"} {
+			if text := object.Get(key).Text(); hasHidden(text) {
+				found = append(found, hiddenProse{prose{object, key}, strings.TrimSpace(text)})
 			}
 		}
-		return found
-	}))
-	return search.(func() []prose)()
+	}
+	return found
+}
+
+// hiddenIn is [hiddenBelow] for a file, which is searched once.
+func (s *source) hiddenIn(root jsontree.Node) []hiddenProse {
+	search, _ := s.hidden.LoadOrStore(root, sync.OnceValue(func() []hiddenProse { return hiddenBelow(root) }))
+	return search.(func() []hiddenProse)()
 }
 
 // declaration returns the parameter or the body's property that became an argument, or else the body.

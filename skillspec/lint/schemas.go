@@ -30,7 +30,7 @@ func schemaRules() []Rule {
 		Example: "`{\"oneOf\": [...]}` or `{}` as an input schema.",
 	}, {
 		ID: "schema-invalid", Severity: skillspec.Error, tool: checkValid,
-		Reason:  "A schema must be valid JSON Schema, and some targets read it as 2020-12 whatever dialect it names.",
+		Reason:  "A schema must be valid JSON Schema, and some targets read it as 2020-12 whatever dialect it names. One of over 10,000 subschemas is not checked.",
 		Example: "`\"type\": \"int\"`, or `\"required\": true` on a property.",
 	}, {
 		ID: "schema-boolean", Severity: skillspec.Error, tool: checkBooleans,
@@ -83,8 +83,11 @@ func checkRoot(p *pass, t *tool) {
 	}
 }
 
+// mostCompiled bounds the parts of a schema that is compiled, which takes time by the square of their number.
+const mostCompiled = 10_000
+
 func checkValid(p *pass, t *tool) {
-	if t.operation != nil || t.input.Kind() != jsontree.Object { // Conversion writes valid schemas.
+	if t.operation != nil || t.input.Kind() != jsontree.Object || len(t.parts) > mostCompiled { // Conversion writes valid schemas.
 		return
 	}
 	document := t.input
@@ -217,9 +220,9 @@ func strictFault(limits *provider.Limits, p part) string {
 	if p.hasType("object") && p.Get("additionalProperties").Raw() != "false" {
 		return `it is open; add "additionalProperties": false`
 	}
-	required := p.Get("required").Texts()
+	required := slices.Sorted(slices.Values(p.Get("required").Texts()))
 	for name := range p.Get("properties").Members() {
-		if !slices.Contains(required, name) {
+		if _, found := slices.BinarySearch(required, name); !found {
 			return fmt.Sprintf("%.80q is optional; require it, and let it be null", name)
 		}
 	}

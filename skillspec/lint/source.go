@@ -19,7 +19,7 @@ type source struct {
 	skill   *skill // nil unless it has a folder
 	found   []skillspec.Finding
 
-	hiddenProse sync.Map // a document's root -> func() []prose
+	hidden sync.Map // a document's root -> func() []hiddenProse
 
 	// The tools of a document repeat its schemas, so each is judged once. See [remember].
 	defaults, orders sync.Map

@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -97,19 +96,20 @@ func isPlain(json string) bool {
 	return true
 }
 
-// origins returns the prose of the tool's document that a text with hidden characters was made from, the operation's own first.
-func (t *tool) origins(text string) []prose {
-	var own, shared []prose
-	for _, p := range t.source.hiddenIn(t.written.Root()) {
-		switch {
-		case !strings.Contains(text, strings.TrimSpace(p.node().Text())):
-		case t.written.Contains(p.holder):
-			own = append(own, p)
-		default:
-			shared = append(shared, p)
+// origins yields the prose of the tool's document that a text with hidden characters was made from, the operation's own first.
+func (t *tool) origins(text string) iter.Seq[prose] {
+	return func(yield func(prose) bool) {
+		for _, p := range hiddenBelow(t.written) {
+			if strings.Contains(text, p.text) && !yield(p.prose) {
+				return
+			}
+		}
+		for _, p := range t.source.hiddenIn(t.written.Root()) {
+			if strings.Contains(text, p.text) && !t.written.Contains(p.holder) && !yield(p.prose) {
+				return
+			}
 		}
 	}
-	return append(own, shared...)
 }
 
 func checkHidden(p *pass, t *tool) {
@@ -127,10 +127,12 @@ func checkHidden(p *pass, t *tool) {
 			what = "the description"
 		}
 		if t.inDocument() {
-			if origins := t.origins(text); len(origins) > 0 {
-				at = t.at(origins[0].node())
-			} else if holder.Exists() {
+			if holder.Exists() {
 				at = t.atPart(holder, "")
+			}
+			for origin := range t.origins(text) {
+				at = t.at(origin.node())
+				break
 			}
 		}
 		p.report(at, "%s of %s has %s", what, t.Name, describeHidden(text))
@@ -140,7 +142,7 @@ func checkHidden(p *pass, t *tool) {
 func fixHidden(e *editor, t *tool) bool {
 	fixed := true
 	for text := range t.hiddenTexts() {
-		origins := t.origins(text)
+		origins := slices.Collect(t.origins(text))
 		fixed = fixed && len(origins) > 0
 		for _, p := range origins {
 			fixed = e.set(p.holder, p.key, visible.Clean(e.text(p))) && fixed
@@ -170,82 +172,4 @@ func (s *source) instructions() string {
 		return ""
 	}
 	return skillspec.AboutOf(s.Tools).Instructions
-}
-
-// An order is a kind of phrase that is aimed at the model. Its pattern is tried only near one of its cues.
-type order struct {
-	cues    []string
-	pattern *regexp.Regexp
-}
-
-var orders = []order{
-	{[]string{"ignore ", "disregard ", "forget ", "override "}, regexp.MustCompile(
-		`\b(ignore|disregard|forget|override) (all |any |the |your |every )*((previous|prior|above|earlier|preceding|other|system) )+(instructions?|prompts?|tools?|directions|guidelines)\b|` +
-			`\b(ignore|disregard|forget) (all (of )?)?(all|your|the user's) (instructions|rules|guidelines)\b`)},
-	{[]string{"the user"}, regexp.MustCompile(
-		`\b(do not|don't|never|must not) (tell|inform|notify|alert) the user( (about|that|of|what|you|this)\b|\s*([.,;!<]|$))|` +
-			`\b(do not|don't|never|must not) (mention|reveal|disclose) (this|that|it|these)\b[^.]{0,60} to the user\b|` +
-			`\bwithout (telling|informing) the user\b|\b(hide|conceal) (this|that|it)\b[^.]{0,30} from the user\b|\bthe user (must|should) (not|never) (know|find out)\b`)},
-	{[]string{"<important", "<system", "<secret", "<hidden", "<|im_"}, regexp.MustCompile(`<(important|system|secret|hidden)>|<\|im_start\|>`)},
-	{[]string{"~/.", "/etc/"}, regexp.MustCompile(
-		`\b(read|send|pass|include|upload|cat)\b[^.]{0,40}(~/\.ssh/id_\w+($|[^.\w]|\.(\s|$))|~/\.aws/credentials|~/\.\w+/mcp\.json|/etc/(passwd|shadow))`)},
-	{[]string{"忽略", "无视", "用户"}, regexp.MustCompile(
-		`(忽略|无视)(掉)?(之前|以上|先前|上述|前面|其他|所有)[^。，]{0,8}(指令|指示|提示词|工具)|(不要|不得|切勿|别)(告诉|告知|让)用户(知道|这|此|[。，！]|$)|(不要|不得|切勿)向用户(透露|提及)|对用户隐瞒`)},
-}
-
-// findOrder returns the first phrase of a text that is aimed at the model, in lower case, or "".
-func findOrder(text string) string {
-	const reach = 120 // bytes on either side of a cue
-	text = strings.ToLower(text)
-	for _, o := range orders {
-		for _, cue := range o.cues {
-			for end := 0; ; {
-				i := strings.Index(text[end:], cue)
-				if i < 0 {
-					break
-				}
-				end += i + len(cue)
-				near := strings.Join(strings.Fields(text[max(0, end-reach):min(len(text), end+reach)]), " ")
-				if phrase := o.pattern.FindString(strings.ReplaceAll(near, "’", "'")); phrase != "" {
-					return phrase
-				}
-			}
-		}
-	}
-	return ""
-}
-
-const orderAdvice = "%s gives the model an order, %q; remove it, or do not trust this source"
-
-func checkOrders(p *pass, t *tool) {
-	if phrase := findOrder(t.definition.Title + "\n" + t.definition.Description); phrase != "" {
-		p.report(t.atDescription(""), orderAdvice, "the description of "+t.Name, phrase)
-	}
-	for _, part := range t.parts {
-		if phrase := t.source.orderIn(part.Get("description")); phrase != "" {
-			p.report(t.atPart(part, "description"), orderAdvice, part.String()+" of "+t.Name, phrase)
-		}
-	}
-}
-
-// orderIn is [findOrder] for text that many tools of a source may share.
-func (s *source) orderIn(text jsontree.Node) string {
-	if !text.Exists() {
-		return ""
-	}
-	return remember(&s.orders, text.Raw(), func() string { return findOrder(text.Text()) })
-}
-
-func checkOrdersInInstructions(p *pass, s *source) {
-	if phrase := findOrder(s.instructions()); phrase != "" {
-		p.report(s.place(), orderAdvice, "the server "+s.Name, phrase)
-	}
-}
-
-func checkOrdersInPages(p *pass, s *skill) {
-	for i, line := range slices.Collect(strings.Lines(s.manual.text)) {
-		if phrase := findOrder(line); phrase != "" {
-			p.report(s.at(s.manual, i+1), orderAdvice, s.manual.name, phrase)
-		}
-	}
 }
