@@ -83,13 +83,18 @@ func (c *replayCommand) show(command *cobra.Command, path string) error {
 	if c.full {
 		room = math.MaxInt
 	}
+	empty := true
 	for record, err := range trace.Read(path) {
+		empty = false
 		if err != nil {
 			return warnIfCutShort(command, err)
 		}
 		if _, err := fmt.Fprintln(command.OutOrStdout(), printable(record.Describe(room))); err != nil {
 			return err
 		}
+	}
+	if empty {
+		command.PrintErrln("warning:", printable(path), "holds no messages")
 	}
 	return nil
 }

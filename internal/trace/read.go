@@ -84,8 +84,10 @@ func recordOf(line jsontree.Node) (*Record, error) {
 	switch version := line.Get("trace"); {
 	case version.Kind() == jsontree.Number && version.Raw() != fmt.Sprint(Version):
 		return nil, fmt.Errorf("the trace has version %.10s, which needs a newer Skillet", version.Raw())
-	case !version.Exists() || err != nil || !line.Get("message").Exists():
-		return nil, errors.New("not a line of a trace, such as --trace writes")
+	case !version.Exists() || !line.Get("message").Exists():
+		return nil, errors.New(`not a line of a trace, which is one whole JSON object with "trace" and "message", as --trace writes it`)
+	case err != nil:
+		return nil, fmt.Errorf("the time %.40q is not in the form 2006-01-02T15:04:05Z", line.Get("time").Text())
 	}
 	return &Record{Time: when, Peer: line.Get("peer").Text(), Sent: line.Get("direction").Text() == "sent", Message: line.Get("message")}, nil
 }

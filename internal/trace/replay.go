@@ -108,13 +108,14 @@ func (r *Replayer) Replay(ctx context.Context, call *Call) (Verdict, error) {
 	ctx, x := exchange.Open(ctx)
 	result, err := tools.Call(ctx, call.Tool, json.RawMessage(call.Arguments.Raw()))
 	response := jsontree.Map{}.Add("result", result)
-	if refused, ok := errors.AsType[*skillspec.ServerError](err); ok {
+	switch refused, isRefusal := errors.AsType[*skillspec.ServerError](err); {
+	case isRefusal:
 		response = jsontree.Map{}.Add("error", refused)
-	} else if isUnknown(err) {
+	case isUnknown(err):
 		response = jsontree.Map{}.Add("error", jsontree.Map{}.Add("message", err.Error()))
-	} else if err != nil {
+	case err != nil:
 		return verdict, err
-	} else if x.Unreachable || errors.Is(x.Refusal, exchange.ErrCircuitOpen) {
+	case x.Unreachable || errors.Is(x.Refusal, exchange.ErrCircuitOpen):
 		return verdict, &skillspec.UnreachableError{Err: errors.New(result.Text())}
 	}
 	now := jsontree.From(secret.Redactor{Known: r.Secrets}.JSON(jsontree.From(jsontree.Marshal(response))))
