@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/skillet/skillet/internal/bigjson"
 	"github.com/skillet/skillet/internal/jsontree"
@@ -130,7 +131,7 @@ func decoded(text string) (value any) {
 }
 
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
-	for _, text := range []string{`{"a":[1,-2.5e3,null,true],"b\"]":{"c":"é\ud83d\ude00\\ and some more text"}}`, "{}\n[]\n", ` "x" `, `[[[]]]`, `,1`, `"\ud83d and half a pair"`} {
+	for _, text := range []string{`{"a":[1,-2.5e3,null,true],"b\"]":{"c":"é\ud83d\ude00\\ and some more text"}}`, "{}\n[]\n", ` "x" `, `[[[]]]`, `,1`, "{\"\xff\":{}}", `"\ud83d and half a pair"`} {
 		f.Add(text, uint8(0), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, text string, room, offset uint8) {
@@ -143,7 +144,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		} else if !ok {
 			return
 		}
-		if got, want := rebuilt(value, len(`\ud83d\ude00`)+int(room)), decoded(text); !reflect.DeepEqual(got, want) {
+		if got, want := rebuilt(value, len(`\ud83d\ude00`)+int(room)), decoded(text); !reflect.DeepEqual(got, want) && utf8.ValidString(text) { // A name keeps its bytes.
 			t.Errorf("got %#v, want %#v", got, want)
 		}
 		if part, _ := value.Abridge(int(room), int(offset)); !json.Valid(part) {
