@@ -184,6 +184,15 @@ func TestRepeatedNamesAreBounded(t *testing.T) {
 	}
 }
 
+func TestQueryOfTheServer(t *testing.T) {
+	upstream := record(t, reply("{}"))
+	api := parse(t, `{openapi: 3.1.0, paths: {/: {get: {operationId: get, parameters: [{name: v, in: query}, {name: filter, in: query}]}}}}`,
+		openapi2mcp.Options{BaseURL: upstream.URL + "?v=1"})
+	contains(t, call(t, api, "get", `{"filter":{"v":2}}`).Text(), `filter must not hold "v"`)
+	call(t, api, "get", `{"v":2}`) // The document declares it, so it is the caller's to give.
+	equal(t, upstream.requests()[0].target, "/?v=1&v=2")
+}
+
 func TestMockAnswers(t *testing.T) {
 	upstream := record(t, reply("{}"))
 	for response, want := range map[string]string{

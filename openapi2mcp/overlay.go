@@ -26,6 +26,12 @@ func (d *document) applyOverlays() error {
 	if len(d.options.Overlays) == 0 {
 		return nil
 	}
+	paths := d.root.Get("paths")
+	for path, item := range paths.Members() {
+		if paths.Get(path) != item {
+			d.warn(ruleDropped, item, "%s is left out here: it is written again further down, and an overlay sees only that; join the two", path)
+		}
+	}
 	e := editor{document: d.root, origins: map[reflect.Value]jsontree.Node{}}
 	e.root = e.decode(d.root)
 	for _, path := range d.options.Overlays {

@@ -47,6 +47,11 @@ actions:
 	contains(t, api.Findings(), "first.yaml:7: warning: the target $.paths['/typo'] matches nothing", "api.yaml:14: warning: put_a: ")
 }
 
+func TestOverlayOfARepeatedPath(t *testing.T) {
+	inFolder(t, map[string]string{"api.yaml": overlaid + "  /z: {}", "overlay.yaml": "{overlay: 1.0.0, actions: []}"})
+	contains(t, load(t, "api.yaml", openapi2mcp.Options{Overlays: []string{"overlay.yaml"}}).Findings(), "api.yaml:3: warning: /z is left out here")
+}
+
 func TestBadOverlays(t *testing.T) {
 	const head = "overlay: 1.1.0\nactions:\n"
 	for overlay, want := range map[string]string{

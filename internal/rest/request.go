@@ -120,7 +120,7 @@ func (r *request) add(f *Field, value jsontree.Node, fixed map[Field]bool) error
 			return err
 		}
 		for name := range queryNames(query) {
-			if fixed[Field{In: InQuery, Name: name}] {
+			if fixed[Field{In: InQuery, Name: name}] && (name != f.Name || f.In == InQueryString) {
 				return schema.Refuse(f.Argument(), taken, name)
 			}
 		}
