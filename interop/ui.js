@@ -175,7 +175,6 @@ const scenarios = {
     await page.goto(`${origin}/tools/bookshop__deleteBook`);
     await field("bookId").fill("42");
     await press("Run");
-    await press("Run it");
     await see(".outcome", "Set the stock to 0 instead.");
     await look("denied");
 

@@ -111,18 +111,6 @@ func TestTheDescriptionIsASentence(t *testing.T) {
 	}
 }
 
-func TestAToolThatNeedsATaskHasNoExample(t *testing.T) {
-	skill := &skillspec.Skill{Name: "lab"}
-	must(0, json.Unmarshal([]byte(`[{"name":"a","inputSchema":{"type":"object"},"execution":{"taskSupport":"required"}},
-		{"name":"quick","inputSchema":{"type":"object"},"execution":{"taskSupport":"optional"}}]`), &skill.Tools))
-	_, files, err := mcp2skill.Files(skill, mcp2skill.FileOptions{})
-	must(0, err)
-	text := string(files[0].Data) + string(files[2].Data)
-	if strings.Contains(text, "skillet call . a\n") || strings.Count(text, "skillet call . quick\n") != 2 || strings.Count(text, "only as an MCP task") != 1 {
-		t.Error(text)
-	}
-}
-
 // manualOf returns the name and the SKILL.md of a skill.
 func manualOf(skill *skillspec.Skill, options mcp2skill.FileOptions) (name, manual string) {
 	name, files, err := mcp2skill.Files(skill, options)

@@ -75,7 +75,7 @@ func (w *writer) showcase() (name, example string) {
 	}
 	for _, tool := range slices.SortedStableFunc(slices.Values(w.chapters[0].Tools), func(a, b *skillspec.Summary) int { return cmp.Compare(cost(a), cost(b)) }) {
 		if d, err := w.detail(tool.Name); err == nil {
-			if example = w.example(d); example != "" && len(example) < 300 && inert(example+tool.Name) == example+tool.Name && !needsTask(d) {
+			if example = w.example(d); example != "" && len(example) < 300 && inert(example+tool.Name) == example+tool.Name {
 				return tool.Name, example
 			}
 		}

@@ -4,30 +4,26 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/internal/visible"
-	"github.com/skillet/skillet/skillspec"
 )
 
 // A source's text goes into Markdown only through this file. It comes out as
 // text: it can start no heading, fence or comment, and link to no file.
 
 var (
-	link       = regexp.MustCompile(`!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"]*")?\)`)
-	layoutTag  = regexp.MustCompile(`(?i)</?(?:p|br|div|span|ul|ol|li|a|b|i|em|strong|code|pre|h\d)(?:\s[^<>]*)?/?>`)
 	otherTag   = regexp.MustCompile(`<([A-Za-z!/?])`)
 	blankLines = regexp.MustCompile(`[ \t]*\n(?:[ \t]*\n)+`)
 	mention    = regexp.MustCompile(`(^|[\s\pZ])@`)
 
 	commandMarks = strings.NewReplacer("!`", "! `", "```!", "``` ! ")
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ")
 	linkEnds     = strings.NewReplacer("](", `]\(`, "]:", `]\:`)
 )
 
 // plain keeps the words of links and of HTML layout, and makes any other markup of that kind inert.
 func plain(text string) string {
-	text = lineEnds.Replace(visible.Clean(text))
+	text = prose.Words(visible.Clean(text))
 	if strings.ContainsAny(text, "]<") {
-		text = layoutTag.ReplaceAllString(link.ReplaceAllString(text, "$1"), "")
 		text = linkEnds.Replace(otherTag.ReplaceAllString(text, `&lt;$1`))
 	}
 	if strings.Contains(text, "\n") {
@@ -63,7 +59,7 @@ func inline(text string, room int) string {
 }
 
 func headline(description string) string {
-	return (&skillspec.Summary{Description: plain(description)}).Headline()
+	return prose.Headline(plain(description))
 }
 
 // quote returns text as a block quotation, which ends whatever is left open in it.

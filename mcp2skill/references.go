@@ -187,15 +187,7 @@ func (w *writer) entry(tool *skillspec.Summary) (string, error) {
 	if outline := d.Outline(roomForAnswer); outline != "" {
 		text.WriteString("Returns `" + strings.Join(strings.Fields(strings.ReplaceAll(visible.Clean(outline), "`", "'")), " ") + "`\n\n")
 	}
-	if needsTask(d) {
-		return text.String() + "It runs only as an MCP task, which Skillet cannot start.\n\n", nil
-	}
 	return text.String() + w.example(d), nil
-}
-
-// needsTask reports whether the server refuses a plain call of the tool (MCP 2025-11-25, Tasks).
-func needsTask(d *detail.Detail) bool {
-	return d.Operation == nil && jsontree.From(jsontree.Marshal(d.Tool)).Get("execution").Get("taskSupport").Text() == "required"
 }
 
 // fitArguments drops the deepest levels of a list until it fits, and then its end.

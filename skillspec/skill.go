@@ -9,8 +9,8 @@ import (
 	"github.com/skillet/skillet/internal/jsontree"
 )
 
-// Version is that of the format of skill.json.
-const Version = 1
+// formatVersion is that of skill.json.
+const formatVersion = 1
 
 //go:embed skill.schema.json
 var skillSchema string
@@ -91,7 +91,7 @@ func (s Skill) MarshalJSON() ([]byte, error) {
 		described = described.Add("api", s.Source.API)
 	}
 	whole, err := jsontree.Parse(jsontree.Marshal(jsontree.Map{}.
-		Add("version", Version).Add("name", s.Name).Add("description", s.Description).Add("instructions", s.Instructions).
+		Add("version", formatVersion).Add("name", s.Name).Add("description", s.Description).Add("instructions", s.Instructions).
 		Add("source", described).Add("tools", list(tools)).
 		Add("resources", list(s.Resources)).Add("resourceTemplates", list(s.ResourceTemplates)).Add("prompts", list(s.Prompts))))
 	return append(layOut(nil, whole, "\n", 3), '\n'), err
@@ -132,8 +132,8 @@ func (s *Skill) UnmarshalJSON(data []byte) error {
 	}
 	if version, err := stored.Version.Float64(); err != nil {
 		return errors.New(`not a skill definition: it has no "version"`)
-	} else if version != Version {
-		return fmt.Errorf("the definition has version %s, and this skillet reads version %d; upgrade skillet", stored.Version, Version)
+	} else if version != formatVersion {
+		return fmt.Errorf("the definition has version %s, and this skillet reads version %d; upgrade skillet", stored.Version, formatVersion)
 	}
 	*s = Skill{stored.Name, stored.Description, stored.Instructions, stored.Source, stored.Tools, stored.Resources, stored.ResourceTemplates, stored.Prompts}
 	return nil

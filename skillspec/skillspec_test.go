@@ -2,7 +2,6 @@ package skillspec
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 )
 
@@ -69,20 +68,6 @@ func TestClass(t *testing.T) {
 	} {
 		if got := (&Tool{Annotations: []byte(annotations)}).Class(); got != want {
 			t.Errorf("%s is %s, want %s", annotations, got, want)
-		}
-	}
-}
-
-func TestHeadline(t *testing.T) {
-	for description, want := range map[string]string{
-		"\n List\n  orders.\n\nMore.":                                    "List orders.",
-		"List orders.\r\n \r\nMore.":                                     "List orders.",
-		"Lists all the orders of a shop. " + strings.Repeat("word ", 30): "Lists all the orders of a shop.",
-		strings.Repeat("word ", 30):                                      strings.Repeat("word ", 22) + "word…",
-		strings.Repeat("é", 121):                                         strings.Repeat("é", 119) + "…",
-	} {
-		if got := (&Summary{Description: description}).Headline(); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -1,10 +1,6 @@
 package skillspec
 
-import (
-	"strings"
-
-	"github.com/skillet/skillet/internal/jsontree"
-)
+import "github.com/skillet/skillet/internal/jsontree"
 
 // Class says how much harm a call can do.
 type Class string
@@ -21,7 +17,7 @@ const (
 type Summary struct {
 	Name string
 
-	// Description is the tool's whole description. Its first paragraph gives its headline.
+	// Description is the tool's whole description. Lists show only its first paragraph.
 	Description string
 
 	Class      Class
@@ -41,30 +37,6 @@ func (s *Summary) Operation() string {
 		return ""
 	}
 	return s.Method + " " + s.Path
-}
-
-// Headline returns the start of the description, on one line of at most 120 characters.
-func (s *Summary) Headline() string {
-	const limit = 120
-	var words []string
-	for text := range strings.Lines(strings.TrimSpace(s.Description)) {
-		if strings.TrimSpace(text) == "" {
-			break
-		}
-		words = append(words, strings.Fields(text)...)
-	}
-	line := []rune(strings.Join(words, " "))
-	if len(line) <= limit {
-		return string(line)
-	}
-	head := string(line[:limit-1])
-	if end := strings.LastIndex(head, ". "); end > 20 {
-		return head[:end+1]
-	}
-	if end := strings.LastIndexByte(head, ' '); end > limit/2 {
-		head = head[:end]
-	}
-	return head + "…"
 }
 
 // Class reads the tool's annotations. As MCP's ToolAnnotations lays down,

@@ -9,7 +9,7 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those in an earlier row.
 var layers = [][]string{
-	{"internal/jsontree", "internal/nearest", "internal/origin", "internal/naming", "internal/parallel", "internal/shell", "internal/visible", "internal/expand"},
+	{"internal/jsontree", "internal/nearest", "internal/origin", "internal/prose", "internal/naming", "internal/parallel", "internal/shell", "internal/visible", "internal/expand"},
 	{"internal/textfile", "internal/schema", "internal/secret", "internal/paramheader", "internal/bigjson"},
 	{"skillspec", "internal/jq", "internal/configtext", "internal/login"},
 	{"internal/provider", "internal/agents", "internal/derived", "internal/exchange", "internal/search", "internal/localtool", "internal/reload", "internal/definition"},

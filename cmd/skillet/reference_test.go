@@ -22,7 +22,7 @@ func commands(parent *cobra.Command) (all []*cobra.Command) {
 	for _, child := range parent.Commands() {
 		if child.HasSubCommands() {
 			all = append(all, commands(child)...)
-		} else {
+		} else if child.Name() != "help" {
 			all = append(all, child)
 		}
 	}

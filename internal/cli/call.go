@@ -46,6 +46,7 @@ An MCP server stays alive between calls, so it keeps its state; see "skillet dae
 		RunE: c.run,
 	}
 	c.source.register(command)
+	c.source.registerProfile(command)
 	c.governor.register(command)
 	flags := command.Flags()
 	flags.StringVar(&c.args, "args", "", "the arguments as one `JSON` object, or @FILE, or - for stdin")
@@ -59,12 +60,12 @@ An MCP server stays alive between calls, so it keeps its state; see "skillet dae
 	flags.StringVar(&c.resource, "resource", "", "read the resource at `URI`, in place of calling a tool")
 	flags.StringVar(&c.prompt, "prompt", "", "fetch the prompt `NAME`, in place of calling a tool")
 	flags.StringVar(&c.tool, "tool", "", "the tool's `NAME`, for one that would pass for a flag")
-	command.MarkFlagsMutuallyExclusive("resource", "prompt", "tool")
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+	exclusive(command, "resource", "prompt", "tool")
+	command.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 			return usagef("%v; a tool's arguments are written name=value, and a server's command goes last, after --", err)
 		}
-		return usageError{err}
+		return flagError(command, err)
 	})
 	return command
 }
@@ -94,6 +95,9 @@ func (c *callCommand) run(command *cobra.Command, args []string) error {
 }
 
 func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skillspec.Toolset, words []string) (err error) {
+	for _, s := range set.Sources {
+		printFindings(command, s.Disabled())
+	}
 	ctx, x := exchange.Open(command.Context())
 	var fencer *results.Fencer
 	if !c.output.json { // JSON has the fence inside it, so that it still parses.
@@ -111,6 +115,8 @@ func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skills
 	}
 	if refused, ok := errors.AsType[*skillspec.ServerError](err); ok && refused.Data != nil && string(refused.Data) != "null" {
 		return fmt.Errorf("%w: %.2000s", err, refused.Data)
+	} else if _, unknown := errors.AsType[*skillspec.UnknownToolError](err); unknown && isHidden(ctx, set, c.tool) {
+		return fmt.Errorf("%s is left out by --profile, --include, --exclude or --read-only", c.tool)
 	} else if err != nil {
 		for _, failure := range set.Failures() { // A source that could not start may be the one that has the tool.
 			if !strings.Contains(failure.Error(), err.Error()) {
@@ -125,6 +131,11 @@ func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skills
 		return exitStatus(exitUnreachable)
 	}
 	return exitStatus(exitFailure)
+}
+
+func isHidden(ctx context.Context, set *source.Set, tool string) bool {
+	_, err := set.Unfiltered.Describe(ctx, tool)
+	return err == nil
 }
 
 func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tools skillspec.Toolset, words []string) (*skillspec.Result, error) {

@@ -19,7 +19,6 @@ func newDaemon(open daemon.Open) *cobra.Command {
 
 The daemon starts with the first call and ends with its last server. A server ends
 after 10 minutes without a call, or the time that SKILLET_DAEMON_IDLE gives.`
-	command.SuggestFor = []string{"status", "stop"}
 	return command
 }
 

@@ -11,6 +11,7 @@ import (
 	reports "github.com/skillet/skillet/internal/report"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/textfile"
+	"github.com/skillet/skillet/skillspec"
 )
 
 type diffCommand struct {
@@ -30,7 +31,7 @@ are warnings. Options for sources apply to both.` + sourceHelp,
   skillet diff approved.json --fail-on warning -- npx -y @modelcontextprotocol/server-memory`,
 		RunE: c.run,
 	}
-	c.source.register(command)
+	c.source.registerForReading(command)
 	c.output.register(command)
 	return command
 }
@@ -42,6 +43,7 @@ func (c *diffCommand) run(command *cobra.Command, args []string) error {
 		return usagef("give two sources, OLD and NEW, not %d", len(sides))
 	}
 	var sets [2]*source.Set
+	var listed []skillspec.Summary
 	for i, side := range sides {
 		set, err := c.source.open(command, side)
 		if err != nil {
@@ -53,11 +55,16 @@ func (c *diffCommand) run(command *cobra.Command, args []string) error {
 		if _, err := list(command, set); err != nil {
 			return err
 		}
+		all, _ := set.Unfiltered.Tools(command.Context()) // They have just been listed.
+		listed = append(listed, all...)
 		for _, s := range set.Sources {
 			if _, err := s.Tools(command.Context()); err != nil {
 				return fmt.Errorf("%s: %w", s.Name, err)
 			}
 		}
+	}
+	if err := c.source.checkSelection(command, listed); err != nil {
+		return err
 	}
 	byName := len(sets[0].Sources) > 1 || len(sets[1].Sources) > 1
 	before, beforeErr := versionOf(sets[0], byName)

@@ -52,7 +52,7 @@ func (f *doorFlags) register(command *cobra.Command) {
 		return nil
 	})
 	flags.StringSliceVar(&d.ForwardHeaders, "forward-header", nil, "pass each HTTP caller's own header upstream, as `[SOURCE:]NAME[=RENAMED]`")
-	flags.DurationVar(&d.DrainDelay, "drain-delay", 0, "after SIGTERM, go on taking calls for this long while /readyz fails")
+	durationFlag(command, &d.DrainDelay, "drain-delay", 0, "after SIGTERM, go on taking calls for this `TIME` while /readyz fails")
 	flags.StringVar(&d.Store, "store", "", "share kept results and rate limits through the Redis at `URL`, which may hold ${VAR}")
 }
 

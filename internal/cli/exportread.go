@@ -105,10 +105,7 @@ func (c *exportCommand) warnings(ctx context.Context, whole *sourceFlags, set *s
 		own, _ := s.Tools(ctx)
 		all = append(all, own...)
 	}
-	selectors, _ := selector.ParseList(slices.Concat(c.source.include, c.source.exclude)) // They have been checked.
-	for _, idle := range selectors.Idle(all) {
-		lines = append(lines, fmt.Sprintf("warning: the selector %q matches no tool%s", idle, selectorHint(idle.String(), all)))
-	}
+	lines = append(lines, c.source.idleSelectors(all)...)
 	for _, file := range set.Configs {
 		if len(file.Policy) > 0 || file.Audit.Dir != "" {
 			lines = append(lines, "warning: the policy and audit of "+file.Path+" do not apply to what is exported; leave tools out with --exclude")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // arguments checks that a command got the named arguments, and no more unless the last ends in "...".
@@ -22,6 +23,25 @@ func arguments(names ...string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// exclusive lets a command take only one of some flags.
+func exclusive(command *cobra.Command, names ...string) {
+	command.PreRunE = func(*cobra.Command, []string) error {
+		given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !command.Flags().Changed(name) })
+		if len(given) > 1 {
+			return usagef("give --%s or --%s, not both", given[0], given[1])
+		}
+		return nil
+	}
+}
+
+// flagError words a fault in the flags for the one who typed them.
+func flagError(_ *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Value.Type() == "int" {
+		return usagef("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
+	}
+	return usageError{err}
 }
 
 // A choice is a flag that takes one of a few words.
@@ -50,7 +70,10 @@ func choiceFlag(command *cobra.Command, value *string, name, usage string, words
 }
 
 // A duration is a flag that takes a length of time. A bare number counts seconds.
-type duration struct{ value *time.Duration }
+type duration struct {
+	value *time.Duration
+	least time.Duration
+}
 
 func (d duration) String() string { return d.value.String() }
 func (d duration) Type() string   { return "duration" }
@@ -59,13 +82,14 @@ func (d duration) Set(text string) (err error) {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	if *d.value, err = time.ParseDuration(text); err != nil || *d.value <= 0 {
+	if *d.value, err = time.ParseDuration(text); err != nil || *d.value < d.least {
 		return errors.New("it must be a length of time such as 500ms, 30s or 2m")
 	}
 	return nil
 }
 
+// durationFlag adds a flag that can be zero only if that is its default.
 func durationFlag(command *cobra.Command, value *time.Duration, name string, usual time.Duration, usage string) {
 	*value = usual
-	command.Flags().Var(duration{value}, name, usage)
+	command.Flags().Var(duration{value, min(usual, 1)}, name, usage)
 }

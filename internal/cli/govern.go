@@ -2,12 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,11 +12,8 @@ import (
 	"github.com/skillet/skillet/internal/audit"
 	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/expand"
-	"github.com/skillet/skillet/internal/gateway"
-	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/policy"
 	"github.com/skillet/skillet/internal/secret"
-	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/trace"
 	"github.com/skillet/skillet/skillspec"
@@ -27,7 +21,7 @@ import (
 
 // A governor puts profiles, policy and the record around sources. Every command that calls tools goes through one.
 type governor struct {
-	profile, policy, auditDir, tracePath string
+	policy, auditDir, tracePath string
 
 	usualAuditDir string // if neither the command line nor a config names one
 
@@ -37,7 +31,6 @@ type governor struct {
 
 func (g *governor) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&g.profile, "profile", "", "offer only the tools of the config's profile `NAME`")
 	choiceFlag(command, &g.policy, "policy", "where no rule of a config decides, careful allows reads, confirms writes and denies the destructive", "open", "careful")
 	flags.StringVar(&g.auditDir, "audit", "", "log each call in `DIR`, in place of the config's audit folder")
 	flags.StringVar(&g.tracePath, "trace", "", "record protocol messages in `FILE`, for skillet replay")
@@ -100,33 +93,17 @@ func (g *governor) close(command *cobra.Command) {
 	}
 }
 
-// govern returns a set's tools as a caller with the given profile gets them. The command line's profile applies too.
+// govern returns a set's tools as a caller with the given profile gets them.
 func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, error) {
-	var tools skillspec.Toolset = set
+	tools, err := withProfile(set, set, profile)
+	if err != nil {
+		return nil, err
+	}
 	var rules []config.Rule
-	profiles := map[string]selector.Filter{}
 	for _, file := range set.Configs {
-		rules = append(rules, file.Policy...)
-		maps.Copy(profiles, file.Profiles)
-	}
-	// A config speaks of <source>__<tool>, even when one of its servers is picked, or renamed by --name.
-	if !set.Prefixed && len(set.Configs) > 0 {
-		location := set.Sources[0].Location
-		prefix := location[strings.LastIndexByte(location, '#')+1:] + gateway.Separator
-		for i := range rules {
-			rules[i].Match = rules[i].Match.AlsoUnder(prefix)
-		}
-		for name, filter := range profiles {
-			filter.Include, filter.Exclude = filter.Include.AlsoUnder(prefix), filter.Exclude.AlsoUnder(prefix)
-			profiles[name] = filter
-		}
-	}
-	for _, name := range []string{g.profile, profile} {
-		filter, known := profiles[name]
-		if names := slices.Sorted(maps.Keys(profiles)); name != "" && !known {
-			return nil, fmt.Errorf("there is no profile %q%s; the config has %d: %s", name, nearest.Hint(name, names), len(names), strings.Join(names, ", "))
-		} else if name != "" {
-			tools = gateway.Narrow(filter.Apply(tools))
+		for _, rule := range file.Policy {
+			rule.Match = asConfigMeans(set, rule.Match)
+			rules = append(rules, rule)
 		}
 	}
 	if g.policy == "careful" {
@@ -135,19 +112,4 @@ func (g *governor) govern(set *source.Set, profile string) (skillspec.Toolset, e
 	recording := g.recording
 	recording.Unfiltered = set.Unfiltered
 	return audit.Record(policy.Enforce(tools, rules), recording), nil
-}
-
-// idleRules warns of selectors in a policy that match no tool, and so guard nothing.
-func idleRules(ctx context.Context, set *source.Set) (lines []string) {
-	all, _ := set.Unfiltered.Tools(ctx)
-	for _, file := range set.Configs {
-		for _, rule := range file.Policy {
-			for _, idle := range rule.Match.Idle(all) {
-				if text := idle.String(); set.Prefixed && !strings.Contains(text, ":") {
-					lines = append(lines, fmt.Sprintf("warning: %s: the policy's %q matches no tool; here tools are called <source>__<tool>%s", file.Path, text, selectorHint(text, all)))
-				}
-			}
-		}
-	}
-	return lines
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/detail"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/internal/textfile"
@@ -38,11 +39,12 @@ func newInspect() *cobra.Command {
   skillet skill inspect --json -- npx -y @modelcontextprotocol/server-memory`,
 		RunE: c.run,
 	}
-	c.source.register(command)
+	c.source.registerForReading(command)
+	c.source.registerProfile(command)
 	command.Flags().BoolVar(&c.json, "json", false, "print the definition as JSON")
 	command.Flags().BoolVar(&c.yaml, "yaml", false, "print the definition as YAML")
 	command.Flags().StringVar(&c.part, "part", "", "print the schema that TOOL marks as [cut: `PART`]")
-	command.MarkFlagsMutuallyExclusive("json", "yaml")
+	exclusive(command, "json", "yaml")
 	return command
 }
 
@@ -121,7 +123,7 @@ func showOverview(command *cobra.Command, set *source.Set, tools []skillspec.Sum
 	total := 0
 	for i := range tools {
 		total += tokens[i]
-		fmt.Fprintf(table, "%s\t%s\t%6d\t%s\n", tools[i].Name, tools[i].Class, tokens[i], tools[i].Headline())
+		fmt.Fprintf(table, "%s\t%s\t%6d\t%s\n", tools[i].Name, tools[i].Class, tokens[i], prose.Headline(tools[i].Description))
 	}
 	section := func(title, key string, entries []json.RawMessage, _ error) { // The tools are worth showing without them.
 		for i, raw := range entries {
@@ -129,8 +131,8 @@ func showOverview(command *cobra.Command, set *source.Set, tools []skillspec.Sum
 				fmt.Fprintf(table, "\n%s\tDESCRIPTION\n", title)
 			}
 			entry := jsontree.From(raw)
-			summary := skillspec.Summary{Description: cmp.Or(entry.Get("description").Text(), entry.Get("title").Text())}
-			fmt.Fprintf(table, "%s%s\t%s\n", entry.Get(key).Text(), detail.PromptArguments(entry), summary.Headline())
+			summary := prose.Headline(cmp.Or(entry.Get("description").Text(), entry.Get("title").Text()))
+			fmt.Fprintf(table, "%s%s\t%s\n", entry.Get(key).Text(), detail.PromptArguments(entry), summary)
 		}
 	}
 	if resources, ok := skillspec.As[skillspec.Resources](set); ok {
@@ -148,7 +150,7 @@ func showOverview(command *cobra.Command, set *source.Set, tools []skillspec.Sum
 	about := skillspec.AboutOf(set)
 	head := []string{strings.Join(strings.Fields(about.Name+": "+about.Title+" "+about.Version), " ")}
 	for _, text := range []string{about.Description, about.Instructions} {
-		head = append(head, (&skillspec.Summary{Description: text}).Headline())
+		head = append(head, prose.Headline(text))
 	}
 	head = append(slices.DeleteFunc(head, func(line string) bool { return line == "" }), fmt.Sprintf("%s, about %d tokens", count(len(tools), "tool"), total))
 	_, err := fmt.Fprint(command.OutOrStdout(), printable(strings.TrimSuffix(head[0], ":")+"\n"+strings.Join(head[1:], "\n")+"\n"+rows.String()))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,10 +39,10 @@ func newLint() *cobra.Command {
   skillet lint --explain schema-depth`,
 		RunE: c.run,
 	}
-	c.source.register(command)
+	c.source.registerForReading(command)
 	c.output.register(command)
 	flags := command.Flags()
-	flags.StringSliceVar(&c.targets, "target", nil, "check the limits of this provider or client, by `NAME` (default: the common ones)")
+	flags.StringSliceVar(&c.targets, "target", nil, "check the limits of this `NAME`, in place of the common ones: "+strings.Join(lint.Targets(), ", "))
 	flags.IntVar(&c.maxDepth, "max-depth", 0, "warn of arguments nested deeper than `N`")
 	flags.StringSliceVar(&c.enable, "enable", nil, "turn on the rule with this `ID`")
 	flags.StringSliceVar(&c.disable, "disable", nil, "turn off the rule with this `ID`")
@@ -52,7 +53,7 @@ func newLint() *cobra.Command {
 	flags.StringVar(&c.baseline, "baseline", "", "report only findings that are not in this `FILE`")
 	flags.StringVar(&c.writeBaseline, "write-baseline", "", "record the findings in `FILE`, for --baseline")
 	flags.StringVar(&c.fix, "fix", "", "write a document's mechanical fixes to `FILE`, as an Overlay")
-	command.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
+	exclusive(command, "baseline", "write-baseline")
 	return command
 }
 
@@ -92,6 +93,18 @@ func (c *lintCommand) run(command *cobra.Command, args []string) error {
 		return usagef("SOURCE is missing, and %s has no servers", projectConfig)
 	}
 
+	var listed []skillspec.Summary
+	for _, tool := range sources.tools {
+		listed = append(listed, *tool)
+	}
+	if len(sources.failures) == 0 {
+		if err := c.source.checkSelection(command, listed); err != nil {
+			return err
+		}
+	}
+	for _, set := range sources.sets {
+		printLines(command, idleRules(command.Context(), set))
+	}
 	r, err := c.check(command, &sources, settings)
 	if err != nil {
 		return err
@@ -128,12 +141,12 @@ func (c *lintCommand) check(command *cobra.Command, sources *lintSources, settin
 		return nil, err
 	}
 	for _, entry := range unused {
-		if advice := entry.advice(sources.subjects); advice != "" && len(sources.failures) == 0 && !slices.Contains(c.disable, entry.rule) {
+		if advice := adviceOn(entry, sources.subjects); advice != "" && len(sources.failures) == 0 && !slices.Contains(c.disable, entry.Rule.Text) {
 			r.Findings = append(r.Findings, skillspec.Finding{
-				Rule: ruleUnused, Severity: skillspec.Warning, File: entry.at.File(), Line: entry.at.Line(),
-				Message: fmt.Sprintf("this suppression of %s hides nothing; %s", entry.rule, advice),
+				Rule: ruleUnused, Severity: skillspec.Warning, File: entry.Rule.At.File(), Line: entry.Rule.At.Line(),
+				Message: fmt.Sprintf("this suppression of %s hides nothing; %s", entry.Rule.Text, advice),
 			})
-			r.Private = append(r.Private, entry.at.File())
+			r.Private = append(r.Private, entry.Rule.At.File())
 		}
 	}
 	r.Findings = append(r.Findings, sources.unreadable...)

@@ -6,28 +6,20 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/config"
 	"github.com/skillet/skillet/internal/nearest"
-	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/skillspec"
 	"github.com/skillet/skillet/skillspec/lint"
 )
 
-// A suppression hides the findings of a rule: all of them, or those of a source or of some tools.
-type suppression struct {
-	rule, source string
-	match        selector.List
-	at           jsontree.Node
-}
-
-// advice says how to mend a suppression that hid nothing. It is empty for one whose source was not linted.
-func (s suppression) advice(linted []lint.Subject) string {
-	if slices.ContainsFunc(linted, func(subject lint.Subject) bool { return s.source == "" || s.source == subject.Name }) {
+// adviceOn says how to mend a suppression that hid nothing. It is empty for one whose source was not linted.
+func adviceOn(s config.Suppression, linted []lint.Subject) string {
+	if slices.ContainsFunc(linted, func(subject lint.Subject) bool { return s.Source == "" || s.Source == subject.Name }) {
 		return `remove it, or name the "source" that it is for`
 	}
 	for _, subject := range linted {
-		if nearest.Fold(s.source) == nearest.Fold(subject.Name) || filepath.Clean(s.source) == filepath.Clean(subject.File) {
-			return fmt.Sprintf("the source is called %q, not %q", subject.Name, s.source)
+		if nearest.Fold(s.Source) == nearest.Fold(subject.Name) || filepath.Clean(s.Source) == filepath.Clean(subject.File) {
+			return fmt.Sprintf("the source is called %q, not %q", subject.Name, s.Source)
 		}
 	}
 	return ""
@@ -35,7 +27,7 @@ func (s suppression) advice(linted []lint.Subject) string {
 
 // suppress returns the findings that no suppression hides, and the suppressions that hid none.
 // A selector may give a tool's name with or without its source's prefix.
-func (s *lintSettings) suppress(findings []skillspec.Finding, tools map[[2]string]*skillspec.Summary) (kept []skillspec.Finding, unused []suppression) {
+func (s *lintSettings) suppress(findings []skillspec.Finding, tools map[[2]string]*skillspec.Summary) (kept []skillspec.Finding, unused []config.Suppression) {
 	idle := maps.Collect(slices.All(s.suppressions))
 	for _, f := range findings {
 		tool := skillspec.Summary{Name: f.Tool}
@@ -45,8 +37,8 @@ func (s *lintSettings) suppress(findings []skillspec.Finding, tools map[[2]strin
 		prefixed, hidden := tool, false
 		prefixed.Name = f.Source + "__" + f.Tool
 		for i, entry := range s.suppressions {
-			if entry.rule == f.Rule && (entry.source == "" || entry.source == f.Source) &&
-				(entry.match == nil || f.Tool != "" && (entry.match.Matches(&tool) || entry.match.Matches(&prefixed))) {
+			if entry.Rule.Text == f.Rule && (entry.Source == "" || entry.Source == f.Source) &&
+				(entry.Match == nil || f.Tool != "" && (entry.Match.Matches(&tool) || entry.Match.Matches(&prefixed))) {
 				hidden = true
 				delete(idle, i)
 			}

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,7 +32,22 @@ func Main(args []string) int {
 		root.SetArgs(slices.Concat([]string{name}, args[1:]))
 	}
 	command, err := root.ExecuteContextC(ctx)
+	if err != nil && command == root && len(args) > 1 {
+		err = cmp.Or(misplaced(root, args[1]), err)
+	}
 	return report(command, err)
+}
+
+// misplaced explains a command that was typed without its group, as in "skillet serve".
+func misplaced(root *cobra.Command, name string) error {
+	for _, parent := range root.Commands() {
+		for _, child := range parent.Commands() {
+			if child.Name() == name && !child.Hidden {
+				return usagef("unknown command %q (did you mean %q?)", name, child.CommandPath())
+			}
+		}
+	}
+	return nil
 }
 
 // Root returns the tree of commands.
@@ -44,22 +60,29 @@ func Root() *cobra.Command {
   skillet ui openapi.yaml --mock                try its tools in a web page, with no network
   skillet skill export openapi.yaml --to codex  install it as a skill
   skillet lint .mcp.json                        find what would break an agent`,
-		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetFlagErrorFunc(flagError)
+	offerVersion(root)
 	root.AddCommand(
 		group("gen", "Turn sources into an MCP server", withFrom(newServe())),
 		group("skill", "Inspect sources, and export them to agents", newInspect(), newExport(), newList(), newRemove()),
 		newSearch(), newCall(), newDaemon(source.OpenInDaemon), newLogin(), newLogout(), newConfine(), newReplay(), newUI(), newLint(), newDiff(),
 	)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It has just been added.
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
 	return root
 }
 
 // group returns a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: name, Short: short, Version: version(), SuggestionsMinimumDistance: 2}
+	parent := &cobra.Command{Use: name, Short: short, SuggestionsMinimumDistance: 2}
+	offerVersion(parent)
 	parent.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return parent.Help()
@@ -70,11 +93,14 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		}
 		return usagef("unknown command %q%s", args[0], hint)
 	}
-	for _, command := range commands { // So that "skillet serve" suggests the group.
-		parent.SuggestFor = append(parent.SuggestFor, command.Name())
-	}
 	parent.AddCommand(commands...)
 	return parent
+}
+
+// offerVersion adds --version without Cobra's -v, which people type for verbose.
+func offerVersion(command *cobra.Command) {
+	command.Version = version()
+	command.Flags().Bool("version", false, "print the version")
 }
 
 // release is set by the linker, for an archive.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/internal/search"
 	"github.com/skillet/skillet/internal/searchmode"
 )
@@ -27,7 +28,8 @@ func newSearch() *cobra.Command {
   skillet search github.json 'who starred a repo' --limit 3 --json`,
 		RunE: c.run,
 	}
-	c.source.register(command)
+	c.source.registerForReading(command)
+	c.source.registerProfile(command)
 	command.Flags().IntVar(&c.limit, "limit", searchmode.DefaultLimit, "show at most `N` tools")
 	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
 	return command
@@ -65,7 +67,7 @@ func (c *searchCommand) run(command *cobra.Command, args []string) error {
 	}
 	var text strings.Builder
 	for _, hit := range hits {
-		fmt.Fprintf(&text, "%s  [%s]\n    %s\n", hit.Tool.Name, strings.TrimSpace(string(hit.Tool.Class)+" "+hit.Tool.Operation()), hit.Tool.Headline())
+		fmt.Fprintf(&text, "%s  [%s]\n    %s\n", hit.Tool.Name, strings.TrimSpace(string(hit.Tool.Class)+" "+hit.Tool.Operation()), prose.Headline(hit.Tool.Description))
 		for _, need := range hit.Needs {
 			fmt.Fprintf(&text, "    %s comes from %s\n", need.Argument, need.Tool)
 		}

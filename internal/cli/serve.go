@@ -56,6 +56,7 @@ SCHEME is the name of a security scheme in the document, or from --header.` + so
 		RunE: c.run,
 	}
 	c.source.register(command)
+	c.source.registerProfile(command)
 	c.governor.register(command)
 	c.door.register(command)
 	flags := command.Flags()
@@ -66,7 +67,7 @@ SCHEME is the name of a security scheme in the document, or from --header.` + so
 		string(searchmode.Auto), string(searchmode.Direct), string(searchmode.Search))
 	flags.IntVar(&c.results.Limit, "max-result-bytes", results.DefaultLimit, "keep a result larger than `N` bytes for read_result, and show its first part")
 	flags.BoolVar(&c.results.Envelope, "envelope", false, "give every result the shape {code, message, data}")
-	flags.IntVar(&c.source.API.Concurrency, "concurrency", rest.DefaultConcurrency, "the most calls in flight at once, to each source")
+	flags.IntVar(&c.source.API.Concurrency, "concurrency", rest.DefaultConcurrency, "keep at most `N` calls in flight to each source")
 	flags.BoolVar(&c.watch, "watch", false, "reload when a local file of the source changes; the default for skillet.yaml")
 	return command
 }

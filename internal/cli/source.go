@@ -2,10 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +15,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/skillet/skillet/internal/naming"
-	"github.com/skillet/skillet/internal/nearest"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/internal/source"
@@ -34,6 +34,7 @@ type sourceFlags struct {
 	source.Options
 	headers, variables []string
 	include, exclude   []string
+	profile            string
 }
 
 func (f *sourceFlags) register(command *cobra.Command) {
@@ -46,12 +47,18 @@ func (f *sourceFlags) register(command *cobra.Command) {
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send a header with each call, as `'Name: ${VAR}'`")
 	registerTLS(command, &f.TLS)
 	flags.StringArrayVar(&f.Roots, "root", nil, "tell an MCP server that it may work in `DIR`")
-	durationFlag(command, &f.API.Timeout, "timeout", rest.DefaultTimeout, "the longest a call may take, retries included")
+	durationFlag(command, &f.API.Timeout, "timeout", rest.DefaultTimeout, "give up on a request after this `TIME`, retries included")
 	flags.BoolVar(&f.API.OutputSchemas, "output-schemas", false, "give an API's tools an output schema")
 	flags.StringSliceVar(&f.include, "include", nil, "take only tools that match a `SELECTOR`: a name glob, tag:T, method:M, path:/p/** or class:read")
 	flags.StringSliceVar(&f.exclude, "exclude", nil, "leave out tools that match a `SELECTOR`")
 	flags.BoolVar(&f.Filter.ReadOnly, "read-only", false, "take only tools that change nothing")
 	flags.BoolVar(&f.API.Mock, "mock", false, "answer an API's calls from its examples and schemas, with no network")
+}
+
+// registerForReading is for a command that calls no tool. It still takes --mock, so that one line of flags serves every command.
+func (f *sourceFlags) registerForReading(command *cobra.Command) {
+	f.register(command)
+	command.Flags().Lookup("mock").Hidden = true
 }
 
 func registerTLS(command *cobra.Command, files *rest.TLSFiles) {
@@ -140,84 +147,29 @@ func (f *sourceFlags) open(command *cobra.Command, named sourceArguments) (*sour
 		doing = "Reading "
 	}
 	defer showProgress(command.ErrOrStderr(), doing+filepath.Base(maskWord(slices.Concat(named.server, named.locations)[0])))()
-	return source.Open(command.Context(), named.locations, named.server, options)
+	set, err := source.Open(command.Context(), named.locations, named.server, options)
+	if err != nil {
+		return nil, named.explain(err)
+	}
+	if set.Toolset, err = withProfile(set, set.Toolset, f.profile); err != nil {
+		set.Close()
+		return nil, err
+	}
+	return set, nil
+}
+
+// explain adds the likely cause to the error for a server's command that was taken for files.
+func (a sourceArguments) explain(err error) error {
+	if len(a.locations) > 0 && errors.Is(err, os.ErrNotExist) {
+		if _, absent := exec.LookPath(a.locations[0]); absent == nil {
+			return fmt.Errorf("%w; a server's command goes last, after --", err)
+		}
+	}
+	return err
 }
 
 // list returns all the tools of a set, which starts any servers that have not been yet.
 func list(command *cobra.Command, set *source.Set) ([]skillspec.Summary, error) {
 	defer showProgress(command.ErrOrStderr(), "Listing tools")()
 	return set.Tools(command.Context())
-}
-
-// warnings reads every source in full, and lists what their user should know.
-func (f *sourceFlags) warnings(ctx context.Context, set *source.Set) []string {
-	const most = 20
-	all, _ := set.Unfiltered.Tools(ctx)
-	var lines []string
-	for _, s := range set.Sources {
-		for _, finding := range s.Findings() {
-			if finding.Severity != skillspec.Info {
-				lines = append(lines, finding.String())
-			}
-		}
-	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("warning: and %d more", len(lines)-most))
-	}
-	for _, err := range set.Failures() {
-		lines = append(lines, "warning: "+err.Error())
-	}
-	selectors, _ := selector.ParseList(slices.Concat(f.include, f.exclude)) // They were checked on opening.
-	for _, idle := range selectors.Idle(all) {
-		lines = append(lines, fmt.Sprintf("warning: the selector %q matches no tool%s", idle, selectorHint(idle.String(), all)))
-	}
-	if offered, err := set.Tools(ctx); err != nil && ctx.Err() == nil {
-		lines = append(lines, "warning: "+err.Error())
-	} else if len(offered) == 0 && err == nil {
-		lines = append(lines, "warning: there are no tools")
-	}
-	return lines
-}
-
-// callWarnings lists what will go wrong when the tools of sources that are open are called.
-func callWarnings(ctx context.Context, set *source.Set) []string {
-	var lines []string
-	for _, s := range set.Sources {
-		api, isAPI := skillspec.As[*rest.API](s)
-		switch {
-		case s.Unwrap() == nil:
-		case !isAPI && s.Mock:
-			lines = append(lines, "warning: --mock is for APIs; calls to "+s.Name+" are real")
-		case s.Unusable != nil:
-			lines = append(lines, "warning: "+s.Unusable.Error())
-		case isAPI && !s.Mock:
-			var offered skillspec.Toolset = set
-			if set.Prefixed {
-				offered = s
-			}
-			tools, _ := offered.Tools(ctx)
-			for _, variables := range api.MissingCredentials(tools) {
-				lines = append(lines, "warning: some calls will lack a credential; set "+variables)
-			}
-		}
-	}
-	return lines
-}
-
-func printLines(command *cobra.Command, lines []string) {
-	for _, line := range lines {
-		command.PrintErrln(printable(line))
-	}
-}
-
-// selectorHint suggests the name or tag that a selector was meant to be.
-func selectorHint(text string, tools []skillspec.Summary) string {
-	var known []string
-	for i := range tools {
-		known = append(known, tools[i].Name)
-		for _, tag := range tools[i].Tags {
-			known = append(known, "tag:"+tag)
-		}
-	}
-	return nearest.Hint(text, known)
 }

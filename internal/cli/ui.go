@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/mcpserver"
+	"github.com/skillet/skillet/internal/origin"
 	"github.com/skillet/skillet/internal/selector"
 	"github.com/skillet/skillet/internal/shell"
 	"github.com/skillet/skillet/internal/source"
@@ -39,6 +40,7 @@ func newUI() *cobra.Command {
 		RunE: c.run,
 	}
 	c.source.register(command)
+	c.source.registerProfile(command)
 	c.governor.register(command)
 	command.Flags().StringVar(&c.address, "http", ":0", "listen at `ADDR`, which must be on loopback; port 0 is any free one")
 	command.Flags().BoolVar(&c.noOpen, "no-browser", false, "only print the page's link")
@@ -50,7 +52,7 @@ func (c *uiCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if host, _, _ := net.SplitHostPort(listenAddress(c.address)); !ui.IsLoopback(host) {
+	if host, _, _ := net.SplitHostPort(listenAddress(c.address)); !origin.IsLoopback(host) {
 		return usagef("the page can run tools with your credentials, so --http must be on loopback, such as :8081")
 	}
 	// Without an audit log of the user's, the page shows the calls of this launch.
@@ -80,7 +82,7 @@ func (c *uiCommand) serve(command *cobra.Command, set *source.Set, tools skillsp
 			return lint.Check(ctx, sources.subjects, lint.Options{Searched: true})
 		}),
 	}
-	printLines(command, slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set)))
+	printLines(command, slices.Concat(c.source.warnings(ctx, set), callWarnings(ctx, set), idleRules(ctx, set)))
 	link := "http://" + listener.Addr().String() + "/#token=" + options.Token
 	fmt.Fprintln(command.OutOrStdout(), link)
 	if isTerminal(command.OutOrStdout()) {

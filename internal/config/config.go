@@ -29,7 +29,7 @@ type File struct {
 	Policy   []Rule
 	Audit    Audit
 	Door     Door
-	Lint     jsontree.Node // The linter checks it.
+	Lint     *Lint // nil without the key
 }
 
 // A Server is one entry of a config.

@@ -24,7 +24,7 @@ func (f *File) keys() keys {
 		"policy":   each(f.addRule),
 		"audit":    keys{"dir": f.path(&f.Audit.Dir)}.read,
 		"http":     f.Door.keys(f).read,
-		"lint":     func(node jsontree.Node) error { f.Lint = node; return nil },
+		"lint":     f.readLint,
 	}
 }
 

@@ -40,9 +40,9 @@ lint:
 			"crm:8 {transport:sse,url:https://crm.test/mcp,headers:{Authorization:Bearer ${TOKEN}}}",
 			"shop:13 {transport:openapi,url:https://shop.test/v2} +[] -[tag:admin]")
 		shop := file.Servers[2]
-		got := fmt.Sprintln(shop.Document, shop.Overlays, shop.CAFile, shop.Mock, file.Profiles, file.Policy, file.Audit, file.Lint.Compact())
+		got := fmt.Sprintln(shop.Document, shop.Overlays, shop.CAFile, shop.Mock, file.Profiles, file.Policy, file.Audit, file.Lint.Rules[0].ID.Text, file.Lint.Rules[0].Max)
 		const want = "ops/shop.yaml [fix.yaml https://shop.test/o.yaml ${FIX} ${FIX:-ops/fix.yaml}] ${HOME}/ca.pem true " +
-			`map[support:{[crm__*] [] true}] [{[class:write] deny Ask.}] {ops/logs} {"rules":{"schema-depth":{"max":4}}}` + "\n"
+			`map[support:{[crm__*] [] true}] [{[class:write] deny Ask.}] {ops/logs} schema-depth 4` + "\n"
 		if got != want {
 			t.Errorf("got  %swant %s", got, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillet/skillet/internal/detail"
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/skillspec"
 )
 
@@ -14,7 +15,7 @@ import (
 func instructions(about skillspec.About, tools []skillspec.Summary) string {
 	const roomForGroups = 900
 	text := fmt.Sprintf("%s: %d tools.", cmp.Or(about.Title, about.Name), len(tools))
-	if purpose := (&skillspec.Summary{Description: about.Description}).Headline(); purpose != "" {
+	if purpose := prose.Headline(about.Description); purpose != "" {
 		text += " " + purpose
 	}
 	text += "\nFind one with search_tools, read its arguments with describe_tool, then run it with call_read_tool or call_tool."

@@ -14,6 +14,7 @@ import (
 	"github.com/skillet/skillet/internal/jq"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/localtool"
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/internal/schema"
 	"github.com/skillet/skillet/internal/search"
 	"github.com/skillet/skillet/skillspec"
@@ -107,7 +108,7 @@ func (s *searchable) search(ctx context.Context, arguments jsontree.Node) (*skil
 func Report(hits []search.Hit) jsontree.Map {
 	tools := make([]any, len(hits))
 	for i, hit := range hits {
-		entry := jsontree.Map{}.Add("name", hit.Tool.Name).Add("summary", hit.Tool.Headline())
+		entry := jsontree.Map{}.Add("name", hit.Tool.Name).Add("summary", prose.Headline(hit.Tool.Description))
 		if operation := hit.Tool.Operation(); operation != "" {
 			entry = entry.Add("operation", operation)
 		}

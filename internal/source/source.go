@@ -174,16 +174,20 @@ func (s *Source) Call(ctx context.Context, name string, arguments json.RawMessag
 	return tools.Call(ctx, name, arguments)
 }
 
+// Disabled returns a warning if the source is disabled in its config, and was picked by name.
+func (s *Source) Disabled() []skillspec.Finding {
+	if !s.disabled {
+		return nil
+	}
+	return []skillspec.Finding{{Rule: "server-disabled", Severity: skillspec.Warning, Message: s.Location + " is disabled in its config, and is used only because you named it"}}
+}
+
 // Findings returns what was dropped or repaired in reading the source, if it is open, and whether it is disabled.
 func (s *Source) Findings() (findings []skillspec.Finding) {
 	if reporter, ok := skillspec.As[interface{ Findings() []skillspec.Finding }](s.Unwrap()); ok {
 		findings = slices.Clone(reporter.Findings())
 	}
-	if s.disabled {
-		findings = append(findings, skillspec.Finding{
-			Rule: "server-disabled", Severity: skillspec.Warning, Message: s.Location + " is disabled in its config, and is used only because you named it",
-		})
-	}
+	findings = append(findings, s.Disabled()...)
 	for i := range findings {
 		findings[i].Source = s.About().Name
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/skillet/skillet/internal/gateway"
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/parallel"
+	"github.com/skillet/skillet/internal/prose"
 	"github.com/skillet/skillet/internal/search"
 	"github.com/skillet/skillet/internal/textfile"
 	"github.com/skillet/skillet/internal/visible"
@@ -53,7 +54,7 @@ func (p *page) newCatalogue(tools []skillspec.Summary) *catalogue {
 }
 
 func (r *row) fields() jsontree.Map {
-	return jsontree.Map{}.Add("name", r.Name).Add("summary", visible.Escape(r.Headline())).Add("operation", r.Operation()).
+	return jsontree.Map{}.Add("name", r.Name).Add("summary", visible.Escape(prose.Headline(r.Description))).Add("operation", r.Operation()).
 		Add("class", string(r.Class)).Add("deprecated", r.Deprecated).Add("source", r.source).Add("tokens", r.tokens)
 }
 

@@ -12,12 +12,12 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/skillet/skillet/internal/derived"
 	"github.com/skillet/skillet/internal/jsontree"
+	"github.com/skillet/skillet/internal/origin"
 	"github.com/skillet/skillet/internal/results"
 	"github.com/skillet/skillet/internal/source"
 	"github.com/skillet/skillet/skillspec"
@@ -76,15 +76,9 @@ func Handler(options Options) http.Handler {
 	return guard(mux)
 }
 
-// IsLoopback reports whether a host name can only mean this machine.
-func IsLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return address.IsLoopback() || host == "localhost"
-}
-
 func guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if origin := r.Header.Get("Origin"); !IsLoopback((&url.URL{Host: r.Host}).Hostname()) || origin != "" && origin != "http://"+r.Host {
+		if page := r.Header.Get("Origin"); !origin.IsLoopback((&url.URL{Host: r.Host}).Hostname()) || page != "" && page != "http://"+r.Host {
 			http.Error(w, "This page answers only its own address, on loopback.", http.StatusForbidden)
 			return
 		}

@@ -45,6 +45,10 @@ func readingRules() []Rule {
 		Reason:  "An action whose target matches nothing leaves the document as it was.",
 		Example: "`$.paths['/order']`, where the path is `/orders`.",
 	}, {
+		ID: "server-disabled", Severity: skillspec.Warning,
+		Reason:  "A server that its config disables is used all the same when it is picked by name.",
+		Example: "`skillet.yaml#old`, whose entry has `enabled: false`.",
+	}, {
 		ID: "secret-concealed", Severity: skillspec.Warning,
 		Reason:  "A credential was written into a server's command, environment, URL or headers. A definition names a variable in its place, which must be set.",
 		Example: "`env: {API_KEY: sk-...}` in a config that is exported.",

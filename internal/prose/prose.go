@@ -1,0 +1,45 @@
+// Package prose reads descriptions, which may hold Markdown and HTML.
+package prose
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	link      = regexp.MustCompile(`!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"]*")?\)`)
+	layoutTag = regexp.MustCompile(`(?i)</?(?:p|br|div|span|ul|ol|li|a|b|i|em|strong|code|pre|h\d)(?:\s[^<>]*)?/?>`)
+	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "</p>", "\n\n", "<li>", "\n- ")
+)
+
+// Words keeps the words of links and of HTML layout, and drops their markup. Other markup stays.
+func Words(text string) string {
+	if text = lineEnds.Replace(text); strings.ContainsAny(text, "]<") {
+		return layoutTag.ReplaceAllString(link.ReplaceAllString(text, "$1"), "")
+	}
+	return text
+}
+
+// Headline returns the words that start a description, on one line of at most 120 characters.
+func Headline(description string) string {
+	const limit = 120
+	var words []string
+	for text := range strings.Lines(strings.TrimSpace(Words(description))) {
+		if strings.TrimSpace(text) == "" {
+			break
+		}
+		words = append(words, strings.Fields(text)...)
+	}
+	line := []rune(strings.Join(words, " "))
+	if len(line) <= limit {
+		return string(line)
+	}
+	head := string(line[:limit-1])
+	if end := strings.LastIndex(head, ". "); end > 20 {
+		return head[:end+1]
+	}
+	if end := strings.LastIndexByte(head, ' '); end > limit/2 {
+		head = head[:end]
+	}
+	return head + "…"
+}
