@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillet/skillet/internal/origin"
 	"github.com/skillet/skillet/internal/rest"
 	"github.com/skillet/skillet/internal/textfile"
 )
@@ -59,12 +60,12 @@ func fetch(ctx context.Context, address *url.URL, options *Options, roam bool) (
 		return nil, "", errors.Unwrap(err)
 	}
 	// The headers are meant for the API, and a document is often kept somewhere else.
-	if api, err := url.Parse(options.BaseURL); err == nil && rest.SameOrigin(api, address) {
+	if api, err := url.Parse(options.BaseURL); err == nil && origin.Same(api, address) {
 		maps.Copy(request.Header, options.Header)
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.8")
 	client := http.Client{Transport: options.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !roam && !rest.SameOrigin(next.URL, address) {
+		if !roam && !origin.Same(next.URL, address) {
 			return errors.New("it redirects to another origin; " + allowAdvice)
 		}
 		return rest.ConfineRedirect(next, via)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skillet/skillet/internal/jsontree"
-	"github.com/skillet/skillet/internal/rest"
+	"github.com/skillet/skillet/internal/origin"
 	"github.com/skillet/skillet/internal/textfile"
 )
 
@@ -84,7 +84,7 @@ func locate(base, address string) (string, *url.URL, error) {
 
 func (r *resolver) readRemote(address *url.URL) ([]byte, string, error) {
 	home, err := url.Parse(r.root.File())
-	if !r.options.AllowExternalRefs && (err != nil || !rest.SameOrigin(home, address)) {
+	if !r.options.AllowExternalRefs && (err != nil || !origin.Same(home, address)) {
 		return nil, "", errors.New("it is on another origin; " + allowAdvice)
 	}
 	return fetch(r.ctx, address, r.options, r.options.AllowExternalRefs)

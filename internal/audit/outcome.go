@@ -52,7 +52,7 @@ func (r *recorded) judge(ctx context.Context, c *call) (policy.Decision, Outcome
 		return policy.Hidden, Refused
 	case unknown:
 		return policy.Undecided, Unknown
-	case invalid:
+	case invalid || errors.Is(cause, exchange.ErrInvalid):
 		return c.decision, Invalid
 	case errors.Is(cause, exchange.ErrThrottled):
 		return c.decision, Throttled
@@ -78,12 +78,9 @@ func (r *recorded) exists(ctx context.Context, tool string) bool {
 
 // judgeWithoutStatus judges a failed result. An MCP server's is its own, but an API that gave no status has not answered.
 func (r *recorded) judgeWithoutStatus(c *call) Outcome {
-	source, own := policy.Route(r.Toolset, c.name)
-	switch api, isAPI := skillspec.As[*rest.API](source); {
-	case !isAPI:
-		return ToolError
-	case api.Accepts(own, c.arguments):
+	source, _ := policy.Route(r.Toolset, c.name)
+	if _, isAPI := skillspec.As[*rest.API](source); isAPI {
 		return Failed
 	}
-	return Invalid
+	return ToolError
 }

@@ -10,6 +10,7 @@ import (
 
 // Why Skillet itself may refuse a call, apart from policy and invalid arguments.
 var (
+	ErrInvalid     = errors.New("the arguments are not valid")
 	ErrNotReadOnly = errors.New("the tool is not read-only")
 	ErrThrottled   = errors.New("the source takes no more calls for now")
 	ErrCircuitOpen = errors.New("the source keeps failing")

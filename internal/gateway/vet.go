@@ -38,13 +38,19 @@ func Vet(tools skillspec.Toolset, warn func(line string)) skillspec.Toolset {
 	})}
 }
 
+// mostCompiled bounds the names and values of a schema that is compiled, which takes time by the square of its subschemas.
+const mostCompiled = 20_000
+
 func faultOf(tool *skillspec.Tool) error {
 	input := jsontree.From(tool.InputSchema)
 	if input.Get("type").Text() != "object" {
 		return errors.New(`its input schema lacks "type": "object"`)
 	}
 	// A reference out of the schema, or an unknown dialect, is an error only for us.
-	_, err := schema.Compile(input)
+	var err error
+	if input.Count() <= mostCompiled {
+		_, err = schema.Compile(input)
+	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		_, causes, _ := strings.Cut(invalid.Err.Error(), "\n")
 		return fmt.Errorf("its input schema is not valid %s", causes)

@@ -155,12 +155,13 @@ func (a *API) Call(ctx context.Context, name string, raw json.RawMessage) (*skil
 	if err != nil {
 		return nil, err
 	}
+	var request *request
 	arguments, err := operation.input.Arguments(raw)
-	if err != nil {
-		return skillspec.ErrorResult("%v", err), nil
+	if err == nil {
+		request, err = operation.build(arguments)
 	}
-	request, err := operation.build(arguments)
 	if err != nil {
+		exchange.From(ctx).Refusal = exchange.ErrInvalid
 		return skillspec.ErrorResult("%v", err), nil
 	}
 	result := a.forCaller(exchange.From(ctx).Forward).perform(ctx, operation, request)

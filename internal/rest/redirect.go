@@ -1,13 +1,13 @@
 package rest
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/skillet/skillet/internal/origin"
 )
 
 // checkRedirect is [ConfineRedirect] for a call, whose query held the credentials in keys.
@@ -16,7 +16,7 @@ func (c *call) checkRedirect(next *http.Request, via []*http.Request, keys []str
 	if next.Method != via[len(via)-1].Method && next.Response.StatusCode != http.StatusSeeOther {
 		return http.ErrUseLastResponse
 	}
-	if !SameOrigin(next.URL, via[0].URL) {
+	if !origin.Same(next.URL, via[0].URL) {
 		next.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(next.URL.RawQuery, "&"), func(p string) bool {
 			return slices.Contains(keys, p) || c.secrets.Mask(p) != p
 		}), "&")
@@ -31,19 +31,10 @@ func ConfineRedirect(next *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return fmt.Errorf("more than %d redirects", maxRedirects)
 	}
-	if slices.ContainsFunc(via, func(earlier *http.Request) bool { return !SameOrigin(earlier.URL, next.URL) }) {
+	if slices.ContainsFunc(via, func(earlier *http.Request) bool { return !origin.Same(earlier.URL, next.URL) }) {
 		maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
 			return !slices.Contains([]string{"Accept", "Content-Type", "Range", "User-Agent"}, name)
 		})
 	}
 	return nil
-}
-
-// SameOrigin compares scheme, host and port (RFC 6454, section 5).
-func SameOrigin(a, b *url.URL) bool {
-	usual := "80"
-	if a.Scheme == "https" {
-		usual = "443"
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && cmp.Or(a.Port(), usual) == cmp.Or(b.Port(), usual)
 }

@@ -74,6 +74,7 @@ func (a *API) perform(ctx context.Context, operation *prepared, request *request
 	case a.slots <- struct{}{}:
 		defer func() { <-a.slots }()
 	case <-ctx.Done():
+		c.exchange.Refusal = exchange.ErrThrottled
 		return skillspec.ErrorResult("Nothing was sent: %d other calls were in flight for %v. A retry may help.", cap(a.slots), a.options.Timeout)
 	}
 	response, err := c.persist(ctx)

@@ -47,9 +47,10 @@ func (s *source) hiddenIn(root jsontree.Node) []hiddenProse {
 // declaration returns the parameter or the body's property that became an argument, or else the body.
 func (e *entry) declaration(argument string) jsontree.Node {
 	named := func(field rest.Field) bool { return field.Argument() == argument }
-	parameters := slices.Concat(
-		items(e.written.Get("parameters")),
-		items(follow(e.written.Root().Get("paths").Get(e.Path)).Get("parameters")))
+	parameters := items(e.written.Get("parameters"))
+	for holder := range e.written.Ancestors() { // Only the path item has any.
+		parameters = append(parameters, items(holder.Get("parameters"))...)
+	}
 	parameter := func(name, in string) jsontree.Node {
 		for _, p := range parameters {
 			if p = follow(p); p.Get("in").Text() == in && (name == "" || p.Get("name").Text() == name) {
