@@ -79,11 +79,12 @@ func flagRow(f *pflag.Flag) string {
 	if f.Shorthand != "" {
 		name += "`, `-" + f.Shorthand
 	}
-	if strings.HasSuffix(f.Value.Type(), "Slice") {
+	switch kind := f.Value.Type(); {
+	case strings.HasSuffix(kind, "Slice"):
 		usage += "; repeat it, or use commas"
-	} else if strings.HasSuffix(f.Value.Type(), "Array") {
+	case strings.HasSuffix(kind, "Array"):
 		usage += "; may be repeated"
-	} else if !slices.Contains([]string{"", "0", "0s", "false"}, f.DefValue) {
+	case !slices.Contains([]string{"", "0", "0s", "false"}, f.DefValue):
 		usage += " (default " + f.DefValue + ")"
 	}
 	return fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(name, "|", `\|`), strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`).Replace(usage))
