@@ -10,7 +10,7 @@ before:
 
 builds:
   - main: ./cmd/skillet
-    env: [CGO_ENABLED=0]
+    env: [CGO_ENABLED=0, GOGC=400] # The compiler is a tenth faster for collecting less.
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]

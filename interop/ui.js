@@ -106,7 +106,8 @@ const scenarios = {
 
     await go("Activity");
     await see("td", "uploadCover");
-    assert.deepEqual(await page.locator("td a").allTextContents(), ["uploadCover", "downloadCover", "createOrder"]);
+    assert.deepEqual(await page.locator("td a").allTextContents(), ["uploadCover", "downloadCover", "createOrder", "createOrder"]);
+    await see("td", "invalid");
   },
 
   async server() {
