@@ -56,6 +56,18 @@ func TestCycleAcrossFiles(t *testing.T) {
 	equal(t, api.Files(), fmt.Sprint([]string{"api.yaml", "branch.yaml", filepath.FromSlash("paths/my trees.yaml"), "tree.json"}))
 }
 
+func TestFileThatRefersToItselfLendsItsName(t *testing.T) {
+	inFolder(t, map[string]string{
+		"api.yaml": `{openapi: 3.1.0, paths: {/pets: {post: {operationId: add, requestBody: {content: {application/json: {schema: {$ref: pet.yaml}}}}}}}}`,
+		"pet.yaml": `properties: {young: {type: array, items: {$ref: "#"}}}`,
+	})
+	tool, err := load(t, "api.yaml", mocked).Describe(t.Context(), "add")
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, string(tool.InputSchema), `"#/$defs/pet_`)
+}
+
 func TestSectionsInOtherFiles(t *testing.T) {
 	upstream := record(t, reply("{}"))
 	inFolder(t, map[string]string{

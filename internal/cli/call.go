@@ -115,15 +115,13 @@ func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skills
 	}
 	if refused, ok := errors.AsType[*skillspec.ServerError](err); ok && refused.Data != nil && string(refused.Data) != "null" {
 		return fmt.Errorf("%w: %.2000s", err, refused.Data)
-	} else if _, unknown := errors.AsType[*skillspec.UnknownToolError](err); unknown && isHidden(ctx, set, c.tool) {
-		return fmt.Errorf("%s is left out by --profile, --include, --exclude or --read-only", c.tool)
 	} else if err != nil {
 		for _, failure := range set.Failures() { // A source that could not start may be the one that has the tool.
 			if !strings.Contains(failure.Error(), err.Error()) {
 				command.PrintErrln("warning:", printable(failure.Error()))
 			}
 		}
-		return err
+		return explainHidden(ctx, set, err)
 	}
 	if err := fencer.Around(command.OutOrStdout(), func() error { return c.output.print(ctx, result) }); err != nil || !result.IsError {
 		return err
@@ -131,11 +129,6 @@ func (c *callCommand) call(command *cobra.Command, set *source.Set, tools skills
 		return exitStatus(exitUnreachable)
 	}
 	return exitStatus(exitFailure)
-}
-
-func isHidden(ctx context.Context, set *source.Set, tool string) bool {
-	_, err := set.Unfiltered.Describe(ctx, tool)
-	return err == nil
 }
 
 func (c *callCommand) callTool(ctx context.Context, command *cobra.Command, tools skillspec.Toolset, words []string) (*skillspec.Result, error) {

@@ -160,7 +160,7 @@ func showOverview(command *cobra.Command, set *source.Set, tools []skillspec.Sum
 func (c *inspectCommand) showTool(command *cobra.Command, set *source.Set, named sourceArguments, name string) error {
 	d, err := detail.Of(command.Context(), set, name)
 	if err != nil {
-		return err
+		return explainHidden(command.Context(), set, err)
 	}
 	if c.part != "" {
 		part, err := d.Part(c.part)

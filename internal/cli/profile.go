@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,11 +31,23 @@ func withProfile(set *source.Set, tools skillspec.Toolset, name string) (skillsp
 		maps.Copy(profiles, file.Profiles)
 	}
 	filter, known := profiles[name]
-	if names := slices.Sorted(maps.Keys(profiles)); !known {
+	if names := slices.Sorted(maps.Keys(profiles)); len(names) == 0 {
+		return nil, fmt.Errorf(`there is no profile %q, since no source is a skillet.yaml with "profiles"`, name)
+	} else if !known {
 		return nil, fmt.Errorf("there is no profile %q%s; the config has %d: %s", name, nearest.Hint(name, names), len(names), strings.Join(names, ", "))
 	}
 	filter.Include, filter.Exclude = asConfigMeans(set, filter.Include), asConfigMeans(set, filter.Exclude)
 	return gateway.Narrow(filter.Apply(tools)), nil
+}
+
+// explainHidden rewords the error for a tool that exists, and that the command line leaves out.
+func explainHidden(ctx context.Context, set *source.Set, err error) error {
+	if unknown, ok := errors.AsType[*skillspec.UnknownToolError](err); ok {
+		if _, absent := set.Unfiltered.Describe(ctx, unknown.Name); absent == nil {
+			return fmt.Errorf("%s is left out by --profile, --include, --exclude or --read-only", unknown.Name)
+		}
+	}
+	return err
 }
 
 // asConfigMeans lets a config's selectors go on speaking of <source>__<tool> when one of its servers is picked, or renamed by --name.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -111,9 +112,9 @@ var xmlCharset = regexp.MustCompile(`(?i)^<\?xml[^>]*\sencoding=["']([^u"'][^"']
 // decode gives UTF-8. A byte order mark outranks the declared charset, and that
 // an XML declaration at the start (RFC 7303, section 3.2).
 func decode(body io.Reader, mediaType string, start []byte, whole bool) io.Reader {
-	charset := charsetOf(mediaType)
+	charset, _ := htmlindex.Get(charsetOf(mediaType))
 	if match := xmlCharset.FindSubmatch(start); charset == nil && match != nil {
-		charset = charsetOf("text/xml; charset=" + string(match[1]))
+		charset, _ = htmlindex.Get(string(match[1]))
 	}
 	charset = cmp.Or(charset, unicode.UTF8)
 	if whole && charset == unicode.UTF8 && utf8.Valid(start) && !bytes.HasPrefix(start, []byte("\uFEFF")) {

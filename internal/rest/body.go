@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/ianaindex"
 
 	"github.com/skillet/skillet/internal/jsontree"
 	"github.com/skillet/skillet/internal/schema"
@@ -30,7 +31,8 @@ func (o *prepared) addBody(r *request, arguments jsontree.Node) error {
 			r.body = append(item.AppendJSON(r.body), '\n')
 		}
 	case Text:
-		if r.body, err = cmp.Or(charsetOf(mediaType), encoding.Nop).NewEncoder().Bytes([]byte(plain(value))); err != nil {
+		charset, _ := ianaindex.MIME.Encoding(charsetOf(mediaType)) // To IANA, unlike a browser, ISO-8859-1 is not Windows-1252.
+		if r.body, err = cmp.Or(charset, encoding.Nop).NewEncoder().Bytes([]byte(plain(value))); err != nil {
 			err = schema.Refuse(body.Argument, "must hold only characters that %s can carry", mediaType)
 		}
 	case Form:

@@ -4,9 +4,6 @@ import (
 	"mime"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Essence returns a media type in lower case, without its parameters.
@@ -41,9 +38,8 @@ func IsMedia(mediaType string) bool {
 	return kind != "application" || slices.Contains([]string{"octet-stream", "pdf", "zip", "gzip", "x-tar"}, subtype)
 }
 
-// charsetOf returns the charset that a media type names, or nil if it names none that is known.
-func charsetOf(mediaType string) encoding.Encoding {
+// charsetOf returns the name of a media type's charset, if it has one.
+func charsetOf(mediaType string) string {
 	_, parameters, _ := mime.ParseMediaType(mediaType)
-	charset, _ := htmlindex.Get(parameters["charset"])
-	return charset
+	return parameters["charset"]
 }

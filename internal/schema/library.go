@@ -87,7 +87,7 @@ func (l *Library) follow(ref jsontree.Node) *definition {
 	if err != nil {
 		return brokenDefinition(ref, err)
 	}
-	return l.define(target, lastSegment(ref.Text()))
+	return l.define(target, lastSegment(ref))
 }
 
 func brokenDefinition(at jsontree.Node, err error) *definition {
@@ -126,9 +126,11 @@ func (l *Library) name(node jsontree.Node, hint string) string {
 	return fmt.Sprintf("%s_%08x", safe, crc32.ChecksumIEEE(fmt.Append(nil, filepath.ToSlash(file), "#", node.Ordinal())))
 }
 
-func lastSegment(ref string) string {
-	file, fragment, _ := strings.Cut(ref, "#")
+// lastSegment returns the name at the end of a reference. That of "#" is its own file's.
+func lastSegment(ref jsontree.Node) string {
+	file, fragment, _ := strings.Cut(ref.Text(), "#")
 	if fragment == "" {
+		file = cmp.Or(file, filepath.ToSlash(ref.File()))
 		return strings.TrimSuffix(path.Base(file), path.Ext(file))
 	}
 	return fragment[strings.LastIndexByte(fragment, '/')+1:]

@@ -17,7 +17,7 @@ func (l *Library) Read(node jsontree.Node) *Schema {
 	hint := "schema"
 	for _, part := range []jsontree.Node{node, node.Get("allOf").At(0)} {
 		if ref := refOf(part); ref.Exists() {
-			hint = lastSegment(ref.Text())
+			hint = lastSegment(ref)
 		}
 	}
 	return &Schema{ref: l.define(node, hint)}
