@@ -3,19 +3,28 @@ package jq_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/skillet/skillet/internal/bigjson"
 	"github.com/skillet/skillet/internal/jq"
 )
 
-func run(ctx context.Context, source, input string) string {
+// run returns a program's output, or the text of its error.
+func run(t *testing.T, source, input string) string {
+	return runOn(t, source, bigjson.Section(input))
+}
+
+// runOn uses a fake clock, so that a slow machine does not reach the time limit.
+func runOn(t *testing.T, source string, input *io.SectionReader) (output string) {
 	program, err := jq.Compile(source)
 	if err != nil {
 		return err.Error()
 	}
-	output, err := program.Run(ctx, bigjson.Section(input), false)
+	synctest.Test(t, func(t *testing.T) { output, err = program.Run(t.Context(), input, false) })
 	if err != nil {
 		return err.Error()
 	}
@@ -43,12 +52,12 @@ func TestLargeTextsGiveTheSameOutput(t *testing.T) {
 		`.items[] | .id as $i | $i, $i | . + 1`: "2\n2\n3\n3\n4\n4",
 	} {
 		for _, input := range []string{small, large} {
-			if got := run(t.Context(), source, input); got != want {
+			if got := run(t, source, input); got != want {
 				t.Errorf("%s on %d bytes: got %q, want %q", source, len(input), got, want)
 			}
 		}
 	}
-	if got := run(t.Context(), ".items | sort_by(.id)", large); !strings.Contains(got, "narrow it first") {
+	if got := run(t, ".items | sort_by(.id)", large); !strings.Contains(got, "narrow it first") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -65,13 +74,35 @@ func TestProgramsAreConfined(t *testing.T) {
 		`reduce range(600) as $i (.; [.])`:      "nested",
 		`label $out | 1, break $out, 2 | . + 1`: "2",
 	} {
-		if got := run(t.Context(), source, `"`+strings.Repeat("a", 1000)+`"`); !strings.Contains(got, want) {
+		if got := run(t, source, `"`+strings.Repeat("a", 1000)+`"`); !strings.Contains(got, want) {
 			t.Errorf("%s: got %.200q, want %q", source, got, want)
 		}
 	}
+}
+
+func TestAnEndlessProgramEndsWithItsCaller(t *testing.T) {
+	program, err := jq.Compile("def f: f; f")
+	if err != nil {
+		t.Fatal(err)
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := run(ctx, "def f: f; f", "1"); !strings.Contains(got, "canceled") {
+	if _, err := program.Run(ctx, bigjson.Section("1"), false); !strings.Contains(fmt.Sprint(err), "canceled") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// slowText takes a minute over each read.
+type slowText struct{ io.ReaderAt }
+
+func (s slowText) ReadAt(p []byte, offset int64) (int, error) {
+	time.Sleep(time.Minute)
+	return s.ReaderAt.ReadAt(p, offset)
+}
+
+func TestTheTimeLimit(t *testing.T) {
+	text := bigjson.Section("[1]")
+	if got := runOn(t, "def f: f; f", io.NewSectionReader(slowText{text}, 0, text.Size())); got != "jq failed: it ran for more than 3s" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -84,28 +115,22 @@ func TestOtherInputs(t *testing.T) {
 		{".s | length", long, "2097155"},
 		{".s[2097150:]", long, "é😀end"},
 	} {
-		if got := run(t.Context(), c[0], c[1]); got != c[2] {
+		if got := run(t, c[0], c[1]); got != c[2] {
 			t.Errorf("%s: got %.200q, want %q", c[0], got, c[2])
 		}
 	}
 }
 
 func TestASharedValueIsNotWrittenOut(t *testing.T) {
-	run := func(source string) (string, error) {
-		program, err := jq.Compile(source)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return program.Run(t.Context(), bigjson.Section(`["a","b"]`), false)
-	}
+	const input = `["a","b"]`
 	for step, want := range map[string]string{
 		`add`: `ab`, `join("-")`: `a-b`, `tojson`: `["a","b"]`, `"\(.)!"`: `["a","b"]!`, `@csv`: `"a","b"`, `@sh "x \(.)"`: `x 'a' 'b'`, `flatten(1)`: `["a","b"]`,
 	} {
-		if got, err := run(step); got != want {
-			t.Errorf("%s: got %s, %v", step, got, err)
+		if got := run(t, step, input); got != want {
+			t.Errorf("%s: got %s", step, got)
 		}
-		if _, err := run(`("x" * 1000000) as $s | [range(200) | $s] | ` + step + ` | length`); !strings.Contains(fmt.Sprint(err), "128 MiB") {
-			t.Errorf("%s of 200 MB: got %v", step, err)
+		if got := run(t, `("x" * 1000000) as $s | [range(200) | $s] | `+step+` | length`, input); !strings.Contains(got, "128 MiB") {
+			t.Errorf("%s of 200 MB: got %s", step, got)
 		}
 	}
 }
